@@ -1,0 +1,23 @@
+"""Make the 12 views agree, and merge them into one cloud of points."""
+
+from ..data import Maps, OrthosketchError, Points
+from .alignment import align
+from .cloud import Cloud
+from .depths import solve_depths
+from .outliers import without_outliers
+
+ROUNDS = 3
+FEWEST_POINTS = 100
+
+
+def fuse(maps: Maps, rounds: int = ROUNDS) -> Points:
+    """Align the views, drop what most of them deny, then alternate matching and solving for all depths."""
+    cloud = _enough(Cloud.lift(maps))
+    cloud = _enough(without_outliers(align(cloud)))
+    return solve_depths(cloud, rounds).points()
+
+
+def _enough(cloud: Cloud) -> Cloud:
+    if len(cloud.depth) < FEWEST_POINTS:
+        raise OrthosketchError("The sketches enclose too little to make a shape of.")
+    return cloud

@@ -1,0 +1,1 @@
+"""The network: sketches in, depth, normal and foreground maps of 12 views out."""

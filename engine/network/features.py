@@ -1,0 +1,46 @@
+"""What the network reads off a sketch before any learning: its ink and the geometry of its outline."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from ..frame import CANVAS_PITCH, OUTLINE_REACH
+from .layers import halve
+
+HINT_CHANNELS = 8
+
+
+@dataclass(frozen=True)
+class SketchBatch:
+    """Sketches on the canvas, in the order of VIEWS."""
+
+    ink: Tensor  #: (b, 3, n, n) darkness from 0 to 1; 0 in a view that is missing
+    outline: Tensor  #: (b, 3, n, n) signed distance, negative inside; -OUTLINE_REACH in a missing view
+    drawn: Tensor  #: (b, 3) booleans
+
+    def to(self, device: torch.device) -> "SketchBatch":
+        return SketchBatch(self.ink.to(device), self.outline.to(device), self.drawn.to(device))
+
+
+def _run(cover: Tensor) -> tuple[Tensor, Tensor]:
+    """Along the last axis: the position (-1 to 1) in each run of filled pixels, and the run's length."""
+    total = cover.cumsum(-1)
+    empty = cover == 0
+    start = (total * empty).cummax(-1).values
+    end = torch.where(empty, total, total[..., -1:]).flip(-1).cummin(-1).values.flip(-1)
+    length = end - start
+    # Beyond a run's ends the position stays at the rim's value, which keeps its square smooth.
+    position = torch.where(empty, 1, (2 * (total - start) - cover) / length.clamp(min=1e-3) - 1)
+    return position, length / cover.shape[-1]
+
+
+def hints(sketches: SketchBatch) -> Tensor:
+    """(3b, HINT_CHANNELS, n/2, n/2), zero for a missing view. Run positions make round sections easy to learn."""
+    ink, outline = halve(sketches.ink.flatten(0, 1)), halve(sketches.outline.flatten(0, 1))
+    cover = (0.5 - outline / (2 * CANVAS_PITCH)).clamp(0, 1)
+    across, width = _run(cover)
+    up, height = (picture.mT for picture in _run(cover.mT.contiguous()))
+    channels = [2 * ink, cover, outline / OUTLINE_REACH, 1 - across**2, 1 - up**2, 2 * width, 2 * height]
+    stacked = torch.stack([*channels, torch.ones_like(ink)], dim=-1)
+    return (stacked * sketches.drawn.view(-1, 1, 1, 1)).movedim(-1, 1)

@@ -1,0 +1,1 @@
+"""From images and strokes to registered figures on the network's canvas."""

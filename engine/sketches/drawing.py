@@ -1,0 +1,105 @@
+"""All views together, in shape units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..data import OrthosketchError, Outline, Sketch, unit
+from ..frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
+from . import raster, registration
+from .figure import Figure
+from .orientation import orient
+from .reading import read_figure
+
+#: The outline's direction is judged over this many of a figure's pixels, which irons out a hand's tremor.
+DIRECTION_BLUR_PX = 2.0
+_FROM_CANVAS = raster.affine(CANVAS_PITCH, -CANVAS_RADIUS)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Registered figures. A point in plane coordinates is `centre + scale * point in shape units`."""
+
+    sketches: dict[str, Sketch]
+    figures: dict[str, Figure]
+    to_shape: dict[str, Array]  #: (3, 3) from each figure's pixels to shape units
+    centre: Array
+    scale: float
+    notes: tuple[str, ...]
+
+    def canvas(self) -> tuple[Array, Array, Array]:
+        """Ink and outline distance (3, n, n), and which views are drawn (3,): the network's input."""
+        shape = (CANVAS_PX, CANVAS_PX)
+        ink = np.zeros((3, *shape), np.float32)
+        outline = np.full_like(ink, -OUTLINE_REACH)
+        for view, figure in self.figures.items():
+            to_figure, slot = np.linalg.inv(self.to_shape[view]) @ _FROM_CANVAS, VIEWS.index(view)
+            ink[slot] = raster.warp(figure.lines, to_figure, shape)
+            pitch = np.sqrt(np.linalg.det(self.to_shape[view]))
+            near = raster.warp(figure.distance, to_figure, shape, outside=np.inf) * pitch
+            # The figure's own distances end at its margin.
+            far = raster.signed_distance(near < CANVAS_PITCH / 2, 0.5) * CANVAS_PITCH + CANVAS_PITCH / 2
+            outline[slot] = np.where(near < 0.03, near, far).clip(-OUTLINE_REACH, OUTLINE_REACH)
+        return ink, outline, np.array([view in self.figures for view in VIEWS])
+
+    def onto_figure(self, view: str, canvas: Array) -> Array:
+        """A picture that covers the canvas, at any resolution, resampled to a figure's pixels."""
+        to_canvas = (
+            raster.affine(len(canvas) / CANVAS_PX, 0) @ np.linalg.inv(_FROM_CANVAS) @ self.to_shape[view]
+        )
+        return raster.warp(canvas, to_canvas, self.figures[view].filled.shape)
+
+    def outlines(self) -> list[Outline]:
+        """Each view's outline in shape units, about one sample to a pixel."""
+        return [_outline(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()]
+
+    def to_plane(self, view: str) -> Array:
+        """(3, 3) from a figure's pixels to where they land, in plane coordinates."""
+        return raster.affine(self.scale, self.centre[list(VIEW_AXES[view])]) @ self.to_shape[view]
+
+
+def _outline(view: str, distance: Array, to_shape: Array) -> Outline:
+    row, column = np.nonzero(raster.rim(distance < 0))
+    slopes = np.gradient(ndimage.gaussian_filter(distance, DIRECTION_BLUR_PX))
+    normals = unit(np.column_stack([slope[row, column] for slope in slopes[::-1]]))
+    positions = np.column_stack([column, row]) + 0.5 - distance[row, column, None] * normals
+    return Outline(view, raster.apply(to_shape, positions), unit(normals / to_shape.diagonal()[:2]))
+
+
+def prepare(sketches: dict[str, Sketch]) -> Drawing:
+    """Read and register the `sketches`, which are keyed by view."""
+    sketches = {
+        v: sketches[v]
+        for v in VIEWS
+        if v in sketches and (sketches[v].image is not None or sketches[v].strokes)
+    }
+    if not sketches:
+        raise OrthosketchError("There is no sketch to work from: give a front, side or top sketch.")
+    placed = {view for view, sketch in sketches.items() if sketch.strokes or sketch.placement is not None}
+    figures = {view: read_figure(view, sketch) for view, sketch in sketches.items()}
+    figures, notes = orient(figures, set(figures) - placed)
+
+    boxes = {
+        view: np.sort(raster.apply(f.to_source, f.box), axis=0)
+        for view, f in figures.items()
+        if view in placed
+    }
+    sizes = {view: np.ptp(f.box, axis=0) * np.abs(f.to_source[:2, :2]).max() for view, f in figures.items()}
+    one_paper = not placed and len({tuple(sorted(f.paper_px)) for f in figures.values()}) == 1
+    if not (one_paper and registration.drawn_to_one_scale(sizes)):
+        sizes = {view: sizes[view] * scale for view, scale in registration.fit_scales(sizes, placed).items()}
+    boxes = {view: boxes.get(view, np.outer((-0.5, 0.5), sizes[view])) for view in figures}
+    notes += registration.disagreements(boxes, placed)
+
+    box = registration.common_box(boxes, placed)
+    half = np.ptp(box, axis=0) / np.ptp(box, axis=0).max()
+    to_shape = {}
+    for view, figure in figures.items():
+        size = np.ptp(figure.box, axis=0)
+        stretch = 2 * half[list(VIEW_AXES[view])] / size
+        # A view that is a mere line is not blown up to another view's thickness, or squeezed to nothing.
+        stretch = stretch.clip(stretch[size.argmax()] / 3, stretch[size.argmax()] * 3)
+        to_shape[view] = raster.affine(stretch, -stretch * figure.box.mean(axis=0))
+    scale = float(np.ptp(box, axis=0).max() / 2) if placed else 1.0
+    return Drawing(sketches, figures, to_shape, box.mean(axis=0), scale, tuple(notes))

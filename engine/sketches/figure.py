@@ -1,0 +1,135 @@
+"""One view's figure: its ink, the area that it encloses, and its outline through the middle of the pen."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from ..frame import Array
+from . import raster
+from .gaps import fill_outline, overshoots
+from .ink import LINE, Page
+
+#: Every figure is resampled to this many pixels on its longest side, with a margin all round.
+FIGURE_PX, MARGIN_PX = 512, 24
+#: A single line becomes a limb as thick as the pen, but of no smaller radius than this.
+THINNEST_LIMB_PX = 2.0
+FINE_PEN_PX, WIDEST_PEN_PX = 4, 40
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Pictures are indexed [up, right]."""
+
+    page: Page
+    filled: Array  #: booleans, out to the outer edge of the pen
+    pen_px: float  #: the outline's width; 0 for a filled silhouette
+    to_source: Array  #: (3, 3) from these pixels to plane coordinates, or to the image's own pixels
+    paper_px: tuple[int, ...] = ()  #: the image's own width and height
+
+    @classmethod
+    def trace(cls, page: Page, to_source: Array) -> "Figure":
+        """The figure on a `page` that holds nothing else and is FIGURE_PX across."""
+        marked = page.marked()
+        lines = page.ink > LINE
+        # Twice the area over the perimeter is a stroke's width.
+        rough_pen_px = min(2 * marked.sum() / max(raster.rim(marked).sum(), 1), WIDEST_PEN_PX)
+        solid_ink = raster.shrink(marked, 6).sum() > 0.5 * marked.sum()
+        filled = fill_outline(
+            marked, 2 if solid_ink and rough_pen_px == WIDEST_PEN_PX else rough_pen_px, FIGURE_PX
+        )
+        depth = ndimage.distance_transform_edt(filled)
+        pen_px = _outline_width(lines, filled, depth)
+        if pen_px:
+            filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
+        return cls(page, filled, pen_px, to_source)
+
+    @cached_property
+    def lines(self) -> Array:
+        """The ink as the network knows it: no flat colour, no line wider than FINE_PEN_PX."""
+        ink = self.page.ink * raster.grow(self.filled, 1)
+        tone = ndimage.grey_opening(ink, int(3 * self.pen_px) + 9)
+        lines = (ink - tone) / np.maximum(1 - tone, 0.5)
+        if self.pen_px > FINE_PEN_PX + 2:
+            lines = ndimage.grey_erosion(lines, int((self.pen_px - FINE_PEN_PX) / 2) * 2 + 1)
+        return np.maximum(lines, (1.5 - np.abs(self.distance)).clip(0, 1)) if not self.pen_px else lines
+
+    @cached_property
+    def cells(self) -> Array:
+        """The blank areas between the lines, numbered from 1. Each is either solid or a hole."""
+        blank = self.filled & (self.page.ink <= LINE)
+        cells, count = ndimage.label(blank & raster.shrink(self.filled, 1))
+        roomy = np.bincount(cells[raster.shrink(blank, 1)], minlength=count + 1) > 0
+        return cells * roomy[cells]
+
+    def with_holes(self, holes: Array) -> "Figure":
+        """This figure less the cells for which `holes` is true."""
+        if not holes[1:].any():
+            return self
+        opened = (self.cells > 0) & holes[self.cells]
+        return replace(self, filled=self.filled & ~(raster.grow(opened, 1) & (self.page.ink <= LINE)))
+
+    @cached_property
+    def _core(self) -> tuple[Array, Array]:
+        """The area inside the pen's middle, and the spines of parts too thin to have one."""
+        depth = ndimage.distance_transform_edt(self.filled) - 0.5
+        half = self.pen_px / 2
+        thin = self.filled & (depth < half + THINNEST_LIMB_PX) & (depth >= 0.25 * half)
+        spines = thin & (depth >= ndimage.maximum_filter(depth, 3) - 0.3)
+        # A blot on the outline has a spine too, but a short one.
+        parts, _ = ndimage.label(raster.grow(spines, 1), raster.EIGHT_WAYS)
+        lengths = np.array([0] + [max(parts[window].shape) for window in ndimage.find_objects(parts)])
+        return depth > half, spines & (lengths > 1.2 * self.pen_px + 4)[parts]
+
+    @cached_property
+    def box(self) -> Array:
+        """[[left, bottom], [right, top]] in pixels."""
+        body, spines = self._core
+        return raster.bounds(body | spines if (body | spines).any() else self.filled)
+
+    @cached_property
+    def distance(self) -> Array:
+        """Pixels to the outline, negative inside."""
+        body, spines = self._core
+        radius = max(min(self.pen_px / 2, 0.015 * FIGURE_PX), THINNEST_LIMB_PX)
+        disc = np.hypot(*np.ogrid[-int(radius) : int(radius) + 1, -int(radius) : int(radius) + 1]) <= radius
+        solid = body | ndimage.binary_dilation(spines, disc)
+        return raster.signed_distance(solid if solid.any() else self.filled, 1.0)
+
+    def turned(self, quarters: int, mirrored: bool = False) -> "Figure":
+        """This figure mirrored left to right, then turned anticlockwise."""
+        if not quarters and not mirrored:
+            return self
+
+        def turn(picture: Array) -> Array:
+            return np.rot90(picture[:, ::-1] if mirrored else picture, -quarters)
+
+        linear = np.linalg.matrix_power([[0, -1], [1, 0]], quarters % 4) * (-1 if mirrored else 1, 1)
+        forward = np.eye(3)
+        forward[:2, :2], forward[:2, 2] = linear, -np.minimum(linear @ self.filled.shape[::-1], 0)
+        page = Page(turn(self.page.ink), None if self.page.opaque is None else turn(self.page.opaque))
+        return replace(
+            self, page=page, filled=turn(self.filled), to_source=self.to_source @ np.linalg.inv(forward)
+        )
+
+
+def _outline_width(lines: Array, filled: Array, depth: Array) -> float:
+    """The depth at which the outline's inner edge most often lies."""
+    inner_edge = raster.rim(lines) & raster.grow(filled & ~lines & (depth > 1.5), 1) & (depth > 1.2)
+    counts = np.bincount(np.rint(depth[inner_edge]).astype(int), minlength=WIDEST_PEN_PX + 2)
+    counts = np.convolve(counts[:WIDEST_PEN_PX], (1, 2, 1), "same")
+    if counts.sum() < 0.1 * 4 * raster.rim(filled).sum():
+        # Nothing blank inside: bare lines are as wide as they are deep, and a filled silhouette has no pen.
+        return float(2 * np.percentile(depth[filled], 90)) if depth.max() < 0.02 * FIGURE_PX else 0.0
+    peak = int(np.argmax(counts >= 0.7 * counts.max()))
+    near = depth[inner_edge & (np.abs(depth - peak) <= 1.5 + 0.25 * peak)]
+    return float(near.mean())
+
+
+def figure_window(box: Array) -> tuple[Array, tuple[int, int]]:
+    """The map from a figure's pixels to the coordinates of its `box`, and the figure's rows and columns."""
+    size = box[1] - box[0]
+    pitch = size.max() / FIGURE_PX
+    columns, rows = np.ceil(size / pitch - 1e-6).astype(int) + 2 * MARGIN_PX
+    return raster.affine(pitch, box.mean(axis=0) - pitch * np.array([columns, rows]) / 2), (rows, columns)

@@ -1,0 +1,72 @@
+"""Fill an outline whose strokes do not quite meet, and trim those that run too far."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..frame import Array
+from . import raster
+
+#: Radii of the balls that try to roll in through a gap, as shares of the figure's size.
+BALLS = (0.005, 0.01, 0.018, 0.03, 0.05, 0.08)
+#: A chamber is a leak if it is this many times wider than the ball that it traps ...
+ROOMY = 1.5
+#: ... and this share of its wall is a bare line. The walls between two legs have a body behind them.
+BARE_WALL = 0.2
+#: The longest overshoot, as a share of the figure's size.
+OVERSHOOT = 0.07
+
+
+def _bare_lines(filled: Array, pen_px: float) -> Array:
+    reach = int(pen_px * 0.6) + 1
+    return filled & ~raster.grow(raster.shrink(filled, reach), reach + 1)
+
+
+def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
+    """All that `marked` encloses, or would if its gaps were closed."""
+    filled = raster.fill(marked)
+    if _bare_lines(filled, pen_px).sum() < 0.05 * size_px * pen_px:
+        return filled
+    margin = int(BALLS[-1] * size_px) + 2
+    filled = np.pad(filled, margin)
+    clearance, nearest, bare = None, None, None
+    for ball in np.maximum(np.array(BALLS) * size_px, 1.5):
+        if clearance is None:
+            clearance, nearest = ndimage.distance_transform_edt(~filled, return_indices=True)
+            bare = _bare_lines(filled, pen_px)[tuple(nearest)]
+        rooms, count = ndimage.label(clearance > ball)
+        wall = (rooms > 0) & (clearance <= ball + 1.5)
+        bare_share = np.bincount(rooms[wall], bare[wall], count + 1) / np.maximum(
+            np.bincount(rooms[wall], None, count + 1), 1
+        )
+        leaks = (bare_share > BARE_WALL) & (np.bincount(rooms[clearance > ROOMY * ball], None, count + 1) > 0)
+        leaks[rooms[0, 0]] = False
+        if leaks.any():
+            # Each room gets the paper nearest to it, which shuts a gap along a straight line.
+            away, source = ndimage.distance_transform_edt(rooms == 0, return_indices=True)
+            filled = raster.fill(filled | (leaks[rooms[tuple(source)]] & (away <= ball + 1.5)))
+            clearance = None
+    return filled[margin:-margin, margin:-margin]
+
+
+def overshoots(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
+    """Short bare lines that continue the outline past a corner. An aerial or a tapering tip is none."""
+    stubs, _ = ndimage.label(_bare_lines(filled, pen_px), raster.EIGHT_WAYS)
+    found = np.zeros_like(filled)
+    for index, window in enumerate(ndimage.find_objects(stubs), 1):
+        pixels = np.argwhere(stubs[window] == index) + [span.start for span in window]
+        if not 1.5 * pen_px < max(stubs[window].shape) < OVERSHOOT * size_px or len(pixels) < 4:
+            continue
+        middle = pixels.mean(axis=0)
+        along = np.linalg.svd(pixels - middle, full_matrices=False)[2][0]
+        length = np.ptp(pixels @ along)
+        probe = max(length, 4 * pen_px)
+        ends = middle + np.outer((1, -1), along) * (length / 2 + probe)
+        across = along[::-1] * (1, -1) * probe
+        ahead, left, right = (
+            ndimage.map_coordinates(depth, (ends + k * across).T, order=0) for k in (0, 1, -1)
+        )
+        end = int(np.argmax(left + right + ahead))
+        runs_on_outline = ahead[end] < 0.35 * probe and min(left[end], right[end]) == 0
+        if runs_on_outline and max(left[end], right[end]) > 0.5 * probe and ahead[1 - end] == 0:
+            found[tuple(pixels.T)] = True
+    return found

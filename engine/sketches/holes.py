@@ -1,0 +1,45 @@
+"""Decide which enclosed areas are holes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..frame import VIEWS, Array
+from . import raster
+from .drawing import Drawing
+
+#: A cell with this much ink on average is coloured in, so it is no hole.
+TINTED = 0.08
+#: Where most of a figure is coloured in, a blank cell is a hole even if the network gives it these odds.
+SOLID_ODDS, SOLID_ODDS_IF_COLOURED = 0.5, 0.85
+
+
+def open_holes(drawing: Drawing, solid: Array) -> Drawing:
+    """`drawing` with its holes open, given the network's probabilities (3, n, n) that a ray meets the shape.
+
+    The user's marks overrule the image's alpha, which overrules the network.
+    """
+    figures = {}
+    for view, figure in drawing.figures.items():
+        cells = figure.cells
+        area = np.bincount(cells.ravel())
+
+        def mean(picture: Array, cells: Array = cells, area: Array = area) -> Array:
+            return np.bincount(cells.ravel(), picture.ravel()) / np.maximum(area, 1)
+
+        tinted = mean(np.minimum(figure.page.ink, 2 * TINTED)) > TINTED
+        blank_share = area[1:][~tinted[1:]].sum() / figure.filled.sum()
+        coloured = blank_share < 0.25 and area[1:][tinted[1:]].sum() > 0.25 * figure.filled.sum()
+        odds = mean(drawing.onto_figure(view, solid[VIEWS.index(view)]))
+        holes = (odds < (SOLID_ODDS_IF_COLOURED if coloured else SOLID_ODDS)) & ~tinted
+        if not figure.pen_px:
+            # In a filled silhouette nothing is an inner line, so blank is a hole.
+            holes = ~tinted
+        if figure.page.opaque is not None:
+            holes = mean(figure.page.opaque) < 0.5
+        for right, up, is_hole in drawing.sketches[view].marks:
+            column, row = raster.apply(np.linalg.inv(figure.to_source), np.array([right, up])).astype(int)
+            if 0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]:
+                holes[cells[row, column]] = is_hole
+        figures[view] = figure.with_holes(holes)
+    return replace(drawing, figures=figures)

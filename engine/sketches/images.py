@@ -1,0 +1,79 @@
+"""Decode an image, however it was saved."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from ..data import OrthosketchError
+from ..frame import Array
+
+MOST_MEGAPIXELS = 200
+#: A larger image is shrunk by a whole factor to between this and twice this many pixels a side.
+KEPT_PX = 2048
+FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
+
+
+class Unusable(OrthosketchError):
+    """What is wrong with a sketch, worded to follow the sketch's name: "is blank"."""
+
+
+def read_image(source: Path | Array | bytes) -> Image.Image:
+    """An upright 8-bit image in mode L, RGB or RGBA."""
+    if isinstance(source, np.ndarray):
+        return _shrink(_from_array(source))
+    # Our own limit replaces Pillow's lower one, for this call only.
+    their_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        with Image.open(
+            io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS
+        ) as image:
+            _check_size(*image.size)
+            image.draft(None, (KEPT_PX, KEPT_PX))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _shrink(_eight_bit(image))
+    except Unusable:
+        raise
+    except FileNotFoundError:
+        raise Unusable("does not exist") from None
+    except UnidentifiedImageError:
+        raise Unusable("is not a PNG, JPEG, WebP, TIFF, BMP or GIF image") from None
+    except (OSError, SyntaxError, ValueError) as error:
+        reason = getattr(error, "strerror", None)
+        raise Unusable(f"cannot be read ({reason.lower()})" if reason else "is cut off or damaged") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = their_limit
+
+
+def _check_size(width: int, height: int) -> None:
+    megapixels = width * height / 1e6
+    if megapixels > MOST_MEGAPIXELS:
+        raise Unusable(f"has {megapixels:.0f} megapixels, and the limit is {MOST_MEGAPIXELS}")
+
+
+def _shrink(image: Image.Image) -> Image.Image:
+    return image.reduce(max(max(image.size) // KEPT_PX, 1))
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Pillow's own conversion clips deep greys instead of scaling them.
+        return _from_array(np.asarray(image))
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _from_array(pixels: Array) -> Image.Image:
+    channels = pixels.shape[2] if pixels.ndim == 3 else 1
+    if pixels.ndim not in (2, 3) or channels > 4 or not pixels.size or pixels.dtype.kind not in "buif":
+        raise Unusable(f"is not an array of grey, RGB or RGBA pixels: it is {pixels.dtype} {pixels.shape}")
+    _check_size(*pixels.shape[:2])
+    if pixels.dtype != np.uint8:
+        brightest = float(pixels.max())
+        if not np.isfinite([brightest, pixels.min()]).all():
+            raise Unusable("has pixels that are not finite numbers")
+        white = next((level for level in (1, 255, 65535) if brightest <= level * 1.1), brightest)
+        scaled = np.multiply(pixels, 255 / white, dtype=np.float32)
+        pixels = np.rint(scaled.clip(0, 255, out=scaled), out=scaled).astype(np.uint8)
+    return _eight_bit(Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels))

@@ -1,0 +1,66 @@
+"""Turn a raw isosurface into a closed, manifold solid with no inner shells or crumbs."""
+
+import numpy as np
+
+from .data import Mesh
+from .frame import Array
+from .topology import components, face_areas, half_edges, only_faces
+
+#: A loose part with less than this share of the whole area is a crumb.
+CRUMB = 0.004
+
+
+def _twins(mesh: Mesh) -> Array:
+    """For each half edge the one that runs the other way, or -1 unless there is exactly one of each."""
+    edges, count = half_edges(mesh.faces), len(mesh.vertices)
+    keys = edges.min(axis=1) * count + edges.max(axis=1)
+    order = np.argsort(keys)
+    same = np.concatenate([[False], np.diff(keys[order]) == 0, [False, False]])
+    first = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
+    one, other = order[first], order[first + 1]
+    opposed = edges[one, 0] == edges[other, 1]
+    twins = np.full(len(edges), -1)
+    twins[one[opposed]], twins[other[opposed]] = other[opposed], one[opposed]
+    return twins
+
+
+def _split_fans(mesh: Mesh, twins: Array) -> Mesh:
+    """`mesh` with a vertex of its own for each fan of faces, so that sheets that only touch come apart."""
+    corner = np.flatnonzero(twins >= 0)
+    following = twins[corner] - twins[corner] % 3 + (twins[corner] + 1) % 3
+    fans = components(np.column_stack([corner, following]), len(twins))
+    vertices = np.zeros((fans.max() + 1, 3))
+    vertices[fans] = mesh.vertices[mesh.faces.ravel()]
+    return Mesh(vertices, fans.reshape(-1, 3))
+
+
+def _cap(mesh: Mesh, twins: Array) -> Mesh:
+    """`mesh` with a fan of faces over each hole."""
+    border = half_edges(mesh.faces)[twins < 0]
+    _, hole = np.unique(components(border, len(mesh.vertices))[border[:, 0]], return_inverse=True)
+    centres = np.column_stack(
+        [np.bincount(hole, axis) / np.bincount(hole) for axis in mesh.vertices[border[:, 0]].T]
+    )
+    caps = np.column_stack([border[:, ::-1], len(mesh.vertices) + hole])
+    return Mesh(np.vstack([mesh.vertices, centres]), np.vstack([mesh.faces, caps]))
+
+
+def make_solid(mesh: Mesh) -> Mesh:
+    """Every edge of the result has two faces, and every part faces outward."""
+    mesh = only_faces(mesh, (mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))
+    twins = _twins(mesh)
+    if (twins < 0).any():
+        # Cut out the faces around each flaw, and cover the holes.
+        flawed = np.bincount(mesh.faces.ravel()[twins < 0], minlength=len(mesh.vertices)) > 0
+        mesh = only_faces(mesh, ~flawed[mesh.faces].any(axis=1))
+        twins = _twins(mesh)
+    if not len(mesh.faces):
+        return mesh
+    mesh = _split_fans(mesh, twins)
+    if (twins < 0).any():
+        mesh = _cap(mesh, twins)
+    part = components(half_edges(mesh.faces), len(mesh.vertices))[mesh.faces[:, 0]]
+    areas = face_areas(mesh)
+    area = np.bincount(part, np.linalg.norm(areas, axis=1))
+    volume = np.bincount(part, np.einsum("ni,ni->n", areas, mesh.vertices[mesh.faces[:, 0]]))
+    return only_faces(mesh, ((volume > 0) & (area > CRUMB * area.sum()))[part])

@@ -1,0 +1,1 @@
+"""Shapes, line drawings, training and evaluation. Not part of the Blender extension."""

@@ -1,0 +1,64 @@
+"""Render shapes once into a file of drawings and labelled points that training maps into memory."""
+
+import multiprocessing
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from ..engine.frame import CANVAS_PX, DEPTH_AXIS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
+from .labels import POINTS, label_points
+from .lines import Edges, draw_lines, silhouettes
+from .rays import Caster
+from .shapes import Recipe
+
+#: Outline distances are stored as multiples of this, in shape units.
+OUTLINE_STEP = OUTLINE_REACH / 127
+#: One shape. `lines` holds the drawings from -Y, +Y, -X, +X and +Z, none of them mirrored, with the contours'
+#: coverage in the high four bits and the creases' in the low four. `outlines` is [view, true or filled].
+RECORD = np.dtype(
+    [
+        ("lines", np.uint8, (5, CANVAS_PX, CANVAS_PX)),
+        ("outlines", np.int8, (3, 2, CANVAS_PX, CANVAS_PX)),
+        ("points", np.float16, (POINTS, 7)),
+        ("box", np.float32, 3),
+        ("has_front", bool),
+    ]
+)
+
+
+def sketch_camera(view: str, side: int) -> Array:
+    """The camera of a sketch view, with its eye on the given `side` (1 or -1) of the depth axis."""
+    return np.eye(3)[[*VIEW_AXES[view], DEPTH_AXIS[view]]] * np.array([[1], [1], [side]])
+
+
+def render_record(recipe: Recipe) -> Array:
+    """One RECORD."""
+    rng = np.random.default_rng(recipe.seed)
+    mesh = recipe.build()
+    caster, edges, crease_degrees = Caster(mesh), Edges.of(mesh), rng.uniform(32, 58)
+    record = np.zeros((), RECORD)
+    lines, outlines = [], []
+    for view in VIEWS:
+        for side in (1,) if view == "top" else (-1, 1):
+            contours, creases = draw_lines(caster, edges, sketch_camera(view, side), crease_degrees)
+            lines.append(np.rint(contours * 15) * 16 + np.rint(creases * 15))
+        outlines.append(silhouettes(caster, sketch_camera(view, 1), contours))
+    record["lines"] = lines
+    record["outlines"] = np.rint(np.array(outlines) / OUTLINE_STEP).clip(-127, 127)
+    record["points"] = label_points(caster, np.array(outlines)[:, 1], rng)
+    record["box"] = np.abs(mesh.vertices).max(axis=0)
+    record["has_front"] = recipe.has_front
+    return record
+
+
+def render_corpus(recipes: list[Recipe], path: Path, workers: int) -> None:
+    """Write a RECORD for each recipe to `path`, which appears only once it is complete."""
+    partial = path.with_suffix(".partial")
+    records = np.lib.format.open_memmap(partial, "w+", RECORD, (len(recipes),))
+    with multiprocessing.get_context("spawn").Pool(workers) as pool:
+        rendered = pool.imap(render_record, recipes, chunksize=8)
+        for k, record in enumerate(tqdm(rendered, "Drawing shapes", len(recipes), mininterval=5)):
+            records[k] = record
+    records.flush()
+    partial.replace(path)

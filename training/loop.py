@@ -1,0 +1,57 @@
+"""The resumable training loop that both stages share."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+
+from .optimiser import Optimiser
+
+Losses = Callable[[np.random.Generator], dict[str, Tensor]]
+SAVE_EVERY_STEPS = 200
+log = logging.getLogger(__name__)
+
+
+def rank() -> int:
+    """This process's number under torchrun, else 0."""
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def fit(module: nn.Module, losses: Losses, steps: int, rate: float, seed: int, checkpoint: Path) -> None:
+    """Train `module` up to step `steps`, going on from `checkpoint` if it exists.
+
+    Each step draws from its own seed, so a resumed run equals an unbroken one.
+    """
+    device = next(module.parameters()).device
+    optimiser, start = Optimiser(module, rate), 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, map_location=device, weights_only=True)
+        module.load_state_dict(saved["weights"])
+        optimiser.restore(saved["optimiser"])
+        start = saved["step"]
+    # Emulated bfloat16 is slower than float32.
+    half = device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
+    totals: Counter[str] = Counter()
+    since, clock = start, time.monotonic()
+    for step in range(start, steps):
+        with torch.autocast(device.type, torch.bfloat16, enabled=half):
+            terms = losses(np.random.default_rng([seed, rank(), step]))
+        optimiser.step(torch.stack(list(terms.values())).sum(), step, steps)
+        totals.update({name: term.item() for name, term in terms.items()})
+        done = step + 1
+        if rank() == 0 and (done % SAVE_EVERY_STEPS == 0 or done == steps):
+            partial = checkpoint.with_suffix(".partial")
+            torch.save(
+                {"weights": module.state_dict(), "optimiser": optimiser.state(), "step": done}, partial
+            )
+            partial.replace(checkpoint)
+            means = ", ".join(f"{name} {total / (done - since):.4f}" for name, total in totals.items())
+            pace = (time.monotonic() - clock) / (done - since)
+            log.info("%s %d/%d: %s; %.2f s a step", checkpoint.stem, done, steps, means, pace)
+            totals.clear()
+            since, clock = done, time.monotonic()

@@ -1,0 +1,134 @@
+"""Turn corpus records into training samples: mirrored, turned, stretched, redrawn, with views left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..engine.frame import CANVAS_PX, OUTLINE_REACH, VIEW_AXES, VIEWS, Array, pixel_centres
+from ..engine.network.features import SketchBatch
+from . import hand
+from .corpus import OUTLINE_STEP
+
+#: How often each subset of front, side and top is shown.
+SUBSETS = {
+    (0, 1): 0.46,
+    (0, 1, 2): 0.24,
+    (0, 2): 0.07,
+    (1, 2): 0.08,
+    (0,): 0.07,
+    (1,): 0.06,
+    (2,): 0.02,
+}
+BY_HAND_SHARE = 0.4
+_CENTRES = torch.tensor(pixel_centres(CANVAS_PX, 1), dtype=torch.float32)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """A mirror, quarter turn and stretch: a posed point is `point[order] * scale`."""
+
+    order: list[int]
+    scale: Array
+
+    @classmethod
+    def random(cls, record: Array, views: tuple[int, ...], rng: np.random.Generator) -> "Pose":
+        turn = rng.random() < (0.15 if record["has_front"] else 1)
+        order = [1, 0, 2] if turn and rng.random() < 0.5 else [0, 1, 2]
+        stretch = np.exp(rng.normal(0, 0.1, 3) * (rng.random() < 0.6))
+        if not record["has_front"] and rng.random() < 0.7:
+            stretch[1] = stretch[0]  # Keeps turned forms round.
+        # The drawn box has side 2. A depth that no view shows is squeezed to fit the canvas.
+        box = record["box"][order] * stretch + 1e-4
+        zoom = 1 / max(box[[axis for view in views for axis in VIEW_AXES[VIEWS[view]]]].max(), 0.3)
+        signs = (rng.choice((1, -1)), rng.choice((1, -1)) if turn else 1, 1)
+        return cls(order, stretch * np.minimum(zoom, 1 / box) * signs)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Sketches and the truth about their shapes."""
+
+    sketches: SketchBatch
+    silhouettes: Tensor  #: (b, 3, n, n) signed distances to the true silhouettes of all three views
+    points: Tensor  #: (b, k, 7) position, signed distance and normal
+
+
+def _stored_view(record: Array, pose: Pose, view: int) -> tuple[Array, Array]:
+    """The stored lines and outlines that the posed shape shows in `view`, before mirroring."""
+    turned = pose.order[0] == 1
+    if view == 2:
+        lines, outlines = record["lines"][4], record["outlines"][2]
+        return (lines.T, outlines.transpose(0, 2, 1)) if turned else (lines, outlines)
+    stored = view ^ turned
+    eye_is_positive = pose.scale[1] < 0 if view == 0 else pose.scale[0] > 0
+    return record["lines"][2 * stored + int(eye_is_positive)], record["outlines"][stored]
+
+
+def _resample(pictures: Array, scale: Array, stray: Tensor | None = None) -> Tensor:
+    """`pictures` (c, n, n) stretched by `scale` (right, up)."""
+    grid = torch.stack(torch.broadcast_tensors(_CENTRES / scale[0], _CENTRES[:, None] / scale[1]), dim=-1)
+    grid = grid if stray is None else grid + stray.movedim(0, -1)
+    source = torch.from_numpy(pictures.astype(np.float32, order="C"))
+    return functional.grid_sample(source[None], grid[None], padding_mode="border", align_corners=False)[0]
+
+
+def draw_sample(
+    record: Array, pose: Pose, views: tuple[int, ...], rng: np.random.Generator, by_hand: bool
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Ink, outline and true silhouette, each (3, n, n)."""
+    ink = torch.zeros(3, CANVAS_PX, CANVAS_PX)
+    outline, truth = torch.full_like(ink, -OUTLINE_REACH), torch.empty_like(ink)
+    # Holes are open when the network has found them in a first pass, or the drawing shows them.
+    holes_open = rng.random() < 0.4
+    # Contours and creases; contours alone; the outline alone.
+    levels = [(1, 1), (1, 0), (0, 0)][rng.choice(3, p=(0.45, 0.35, 0.2) if by_hand else (0.9, 0.1, 0))]
+    for view, name in enumerate(VIEWS):
+        lines, outlines = _stored_view(record, pose, view)
+        scale = pose.scale[list(VIEW_AXES[name])]
+        step = OUTLINE_STEP * float(np.sqrt(abs(scale.prod())))
+        if view not in views:
+            truth[view] = _resample(outlines[:1], scale)[0] * step
+            continue
+        cover = np.minimum((lines >> 4) * levels[0] + (lines & 15) * levels[1], 15).astype(np.int8)
+        shown = outlines[0 if holes_open and rng.random() < 0.85 else 1]
+        drawn = _resample(np.stack([cover, outlines[0], shown]), scale, hand.wobble(rng) if by_hand else None)
+        truth[view] = drawn[1] * step
+        outline[view] = (drawn[2] * step + rng.normal(0, 0.001)).clamp(-OUTLINE_REACH, OUTLINE_REACH)
+        if by_hand:
+            ink[view] = hand.ink_by_hand(drawn[0] / 15, truth[view], rng)
+        else:
+            weight = rng.uniform(0.7, 1.6)
+            ink[view] = torch.maximum(
+                (drawn[0] * (weight / 15)).clamp(max=1), hand.stroke(truth[view], weight)
+            )
+    return ink, outline, truth
+
+
+def _posed_points(record: Array, pose: Pose, count: int, rng: np.random.Generator) -> Tensor:
+    start = rng.integers(len(record["points"]) - count + 1)
+    rows = torch.from_numpy(record["points"][start : start + count].copy()).float()
+    scale = torch.from_numpy(pose.scale).float()
+    normals = rows[:, 4:][:, pose.order] / scale
+    steepness = normals.norm(dim=1, keepdim=True).clamp(min=1e-3)
+    return torch.cat([rows[:, pose.order] * scale, rows[:, 3:4] / steepness, normals / steepness], dim=1)
+
+
+def random_views(rng: np.random.Generator) -> tuple[int, ...]:
+    """Indices into VIEWS."""
+    return list(SUBSETS)[rng.choice(len(SUBSETS), p=list(SUBSETS.values()))]
+
+
+def random_batch(corpus: Array, size: int, points: int, rng: np.random.Generator) -> Batch:
+    """`size` random samples with `points` labelled points each."""
+    samples = []
+    for index in rng.integers(len(corpus), size=size):
+        record, views = corpus[index], random_views(rng)
+        pose = Pose.random(record, views, rng)
+        pictures = draw_sample(record, pose, views, rng, by_hand=rng.random() < BY_HAND_SHARE)
+        drawn = torch.tensor([view in views for view in range(3)])
+        samples.append((*pictures, drawn, _posed_points(record, pose, points, rng)))
+    ink, outline, truth, drawn, labelled = (torch.stack(column) for column in zip(*samples, strict=True))
+    return Batch(SketchBatch(ink, outline, drawn), truth, labelled)

@@ -1,0 +1,84 @@
+"""The shapes to train on: a folder's meshes, warped copies of them and procedural ones, balanced."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from ..engine.data import Mesh, OrthosketchError
+from .procedural import GENERATORS
+
+MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
+#: Meshes in folders of these names are known to face -Y; all others are shown from every side.
+FACING_CATEGORIES = {"character", "creature", "aircraft", "chair", "vehicle"}
+PROCEDURAL_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make one shape. The same recipe always gives the same mesh."""
+
+    source: str  #: a mesh file, or the name of a procedural generator
+    seed: int
+    warped: bool
+    has_front: bool
+
+    def build(self) -> Mesh:
+        rng = np.random.default_rng(self.seed)
+        if self.source in GENERATORS:
+            return normalise(GENERATORS[self.source][0](rng))
+        mesh = normalise(load_mesh(Path(self.source)))
+        return normalise(_warp(mesh, rng)) if self.warped else mesh
+
+
+def load_mesh(path: Path) -> Mesh:
+    """The triangles of a mesh file, welded."""
+    loaded = trimesh.load_mesh(path)
+    loaded.merge_vertices(merge_tex=True, merge_norm=True)
+    if not len(loaded.faces):
+        raise OrthosketchError(f"{path} holds no faces.")
+    return Mesh(np.asarray(loaded.vertices), np.asarray(loaded.faces))
+
+
+def find_meshes(folder: Path) -> list[Path]:
+    """The mesh files below `folder`, sorted."""
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in MESH_SUFFIXES)
+    if not paths:
+        raise OrthosketchError(f"{folder} holds no OBJ, PLY, STL or glTF meshes.")
+    return paths
+
+
+def normalise(mesh: Mesh) -> Mesh:
+    """`mesh` in shape units."""
+    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    return Mesh((mesh.vertices - (low + high) / 2) * 2 / (high - low).max(), mesh.faces)
+
+
+def _warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """Change the proportions along each axis. Upright faces stay upright and mirror symmetry in X stays."""
+    box = np.abs(mesh.vertices).max(axis=0) + 1e-6
+    position = mesh.vertices / box
+    waves = rng.uniform(-0.12, 0.12, 3) * np.sin(np.pi * position)
+    shifts = rng.uniform(-0.2, 0.2, 3) * (0, 1, 1) * (1 - position**2)
+    return Mesh((position + waves + shifts) * box * np.exp(rng.normal(0, 0.18, 3)), mesh.faces)
+
+
+def plan_shapes(folder: Path, count: int, seed: int) -> list[Recipe]:
+    """`count` recipes. A mesh's category is its folder; a large category counts only a little more."""
+    rng = np.random.default_rng(seed)
+    categories = defaultdict(list)
+    for path in find_meshes(folder):
+        categories[path.parent.name].append(path)
+    weights = np.array([len(paths) for paths in categories.values()]) ** 0.4
+    shares = np.ceil(weights / weights.sum() * count * (1 - PROCEDURAL_SHARE)).astype(int)
+    plans = []
+    for (category, paths), share in zip(categories.items(), shares, strict=True):
+        order = rng.permutation(len(paths))
+        for k in range(share):
+            plans.append((str(paths[order[k % len(paths)]]), k >= len(paths), category in FACING_CATEGORIES))
+    for name in rng.choice(list(GENERATORS), max(count - len(plans), 0)):
+        plans.append((str(name), False, GENERATORS[name][1]))
+    chosen = (plans[k] for k in rng.permutation(len(plans))[:count])
+    return [Recipe(source, int(rng.integers(2**62)), warped, front) for source, warped, front in chosen]
