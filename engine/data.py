@@ -68,6 +68,7 @@ class Sketch:
 
     image: Path | Array | bytes | None = None  #: a file, its bytes, or pixels with the top row first
     placement: Array | None = None  #: (2, 3) affine map from the image's unit square to plane coordinates
+    turn: Array | None = None  #: with no placement: a (2, 2) quarter turn or mirror that overrules any guess
     strokes: tuple[Array, ...] = ()  #: (n, 2) polylines in plane coordinates, oldest first
     marks: tuple[tuple[float, float, bool], ...] = ()  #: plane coordinates, and whether a hole is there
     name: str = ""  #: what messages call the image, if not its path
@@ -79,7 +80,8 @@ class Outline:
 
     view: str
     positions: Array  #: (n, 2) right and up
-    normals: Array  #: (n, 2) unit vectors that point away from the shape; zero where that is not known
+    normals: Array  #: (n, 2) unit vectors that point away from the shape
+    partial: bool = False  #: the samples say nothing about the rest of the silhouette
 
 
 @dataclass(frozen=True)
@@ -88,3 +90,32 @@ class Reconstruction(Mesh):
 
     notes: tuple[str, ...] = ()  #: sentences, such as which views disagree
     device: str = "cpu"  #: where the network ran
+
+
+@dataclass(frozen=True)
+class SheetView:
+    """One view found on a sheet."""
+
+    box: tuple[int, int, int, int]  #: left, top, right and bottom, in pixels of the upright sheet
+    role: str | None  #: "front", "side", "top", or None for a back, other-side or three-quarter view
+    image: Array  #: the view alone, dark on white, ready for `reconstruct`
+
+
+@dataclass(frozen=True)
+class Survey:
+    """How the engine reads one view, for showing to the user before any mesh is made."""
+
+    ink: Array  #: (h, w) darkness from 0 to 1, indexed [up, right]
+    solid: Array  #: (h, w) booleans
+    placement: Array  #: (2, 3) from these pictures' unit square to plane coordinates
+    box: Array  #: (2, 2) the outline's least and greatest plane coordinates
+
+
+@dataclass(frozen=True)
+class SnapOptions:
+    """How Snap to Contours treats a mesh."""
+
+    strength: float = 1.0  #: the share of the way that the silhouette moves
+    stiffness: float = 1.0  #: scales the size of the smallest feature that is followed
+    symmetric: bool = False  #: what is drawn on one side of X = 0 also holds on the other
+    freedom: Array | None = None  #: (n,) from 0 for a vertex that stays to 1 for one that is free

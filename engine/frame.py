@@ -14,6 +14,9 @@ VIEW_AXES = {"front": (0, 2), "side": (1, 2), "top": (0, 1)}
 #: The axis that each sketch looks along.
 DEPTH_AXIS = {"front": 1, "side": 0, "top": 2}
 
+#: On a sketch's right and up: a quarter turn anticlockwise, and a mirror from left to right.
+QUARTER_TURN, MIRROR = np.array([[0, -1], [1, 0]]), np.array([[-1, 0], [0, 1]])
+
 #: The network reads each sketch on a square canvas of this many pixels ...
 CANVAS_PX = 256
 #: ... that reaches this far from its centre, in shape units.

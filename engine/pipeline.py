@@ -1,15 +1,15 @@
-"""The method, from sketches to mesh."""
+"""The method, from a prepared drawing to a mesh."""
 
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-from .data import Reconstruction, Sketch
+from .data import Mesh, Reconstruction
 from .fusion import fuse
 from .network.model import BUNDLED_WEIGHTS, Network, best_device, load_network
-from .network.predict import predict_maps, predict_silhouettes
-from .poisson import mesh_points
-from .sketches.drawing import Drawing, prepare
+from .network.predict import predict_maps, predict_points, predict_silhouettes
+from .poisson import OCTREE_DEPTH, mesh_points
+from .sketches.drawing import Drawing
 from .sketches.holes import open_holes
 from .snapping import snap as snap_mesh
 
@@ -27,23 +27,18 @@ def _load(path: Path, _changed: int) -> Network:
     return load_network(path).to(best_device())
 
 
-def understand(sketches: dict[str, Sketch], model: Path | None = None) -> Drawing:
-    """The registered drawing, with its holes open."""
-    drawing = prepare(sketches)
-    return open_holes(drawing, predict_silhouettes(network_for(model), drawing))
+def find_holes(drawing: Drawing, network: Network) -> Drawing:
+    """`drawing` with the enclosed areas that are holes opened."""
+    return open_holes(drawing, predict_silhouettes(network, drawing))
 
 
 def run(
-    sketches: dict[str, Sketch],
-    snap: bool = True,
-    model: Path | None = None,
-    progress: Progress = lambda _: None,
+    drawing: Drawing, snap: bool = True, model: Path | None = None, progress: Progress = lambda _: None
 ) -> Reconstruction:
     """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
-    progress("Reading the sketches")
-    drawing = understand(sketches, model)
     progress("Predicting 12 views")
     network = network_for(model)
+    drawing = find_holes(drawing, network)
     maps = predict_maps(network, drawing)
     progress("Fusing the views")
     points = fuse(maps)
@@ -52,6 +47,16 @@ def run(
     if snap:
         progress("Snapping to the contours")
         mesh = snap_mesh(mesh, drawing.outlines())
-    return Reconstruction(
-        drawing.centre + drawing.scale * mesh.vertices, mesh.faces, drawing.notes, network.device.type
-    )
+    return _placed(mesh, drawing, network)
+
+
+def preview(drawing: Drawing, model: Path | None = None) -> Reconstruction:
+    """A quick, coarse mesh of the network's field alone."""
+    network = network_for(model)
+    points = predict_points(network, find_holes(drawing, network))
+    return _placed(mesh_points(points, OCTREE_DEPTH - 1), drawing, network)
+
+
+def _placed(mesh: Mesh, drawing: Drawing, network: Network) -> Reconstruction:
+    vertices = drawing.centre + drawing.scale * mesh.vertices
+    return Reconstruction(vertices, mesh.faces, drawing.notes, network.device.type)

@@ -31,7 +31,7 @@ def _merge(points: Points, cell: float) -> Points:
     return Points(mean(points.positions), unit(mean(points.normals)))
 
 
-def mesh_points(points: Points) -> Mesh:
+def mesh_points(points: Points, depth: int = OCTREE_DEPTH) -> Mesh:
     """A closed surface through `points`."""
     # Open3D crashes, rather than raises, on points that are not finite or all equal.
     size = np.ptp(points.positions, axis=0) if len(points.positions) else np.zeros(3)
@@ -39,13 +39,13 @@ def mesh_points(points: Points) -> Mesh:
         raise OrthosketchError("The sketches gave no points to make a surface from.")
     stretch = (0.8 * size.max() / np.maximum(size, 1e-9)).clip(1, MOST_STRETCH)
     stretched = Points(points.positions * stretch, unit(points.normals / stretch))
-    merged = _merge(stretched, 0.7 * PADDING * size.max() / 2**OCTREE_DEPTH)
+    merged = _merge(stretched, 0.7 * PADDING * size.max() / 2**depth)
     cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(merged.positions))
     cloud.normals = open3d.utility.Vector3dVector(merged.normals)
     # One thread is as fast as several, and gives the same mesh every time.
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
         raw, _ = open3d.geometry.TriangleMesh.create_from_point_cloud_poisson(
-            cloud, depth=OCTREE_DEPTH, scale=PADDING, n_threads=1
+            cloud, depth=depth, scale=PADDING, n_threads=1
         )
     mesh = make_solid(Mesh(np.asarray(raw.vertices) / stretch, np.asarray(raw.triangles)))
     if not len(mesh.faces):

@@ -1,0 +1,5 @@
+"""Thin verbs: check, call, report."""
+
+from . import draw, load, reconstruct, sheet, snap
+
+CLASSES = (*draw.CLASSES, *load.CLASSES, *sheet.CLASSES, *reconstruct.CLASSES, *snap.CLASSES)

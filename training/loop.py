@@ -28,7 +28,7 @@ def fit(module: nn.Module, losses: Losses, steps: int, rate: float, seed: int, c
     Each step draws from its own seed, so a resumed run equals an unbroken one.
     """
     device = next(module.parameters()).device
-    optimiser, start = Optimiser(module, rate), 0
+    optimiser, start = Optimiser(module.train(), rate), 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
         module.load_state_dict(saved["weights"])
@@ -55,3 +55,4 @@ def fit(module: nn.Module, losses: Losses, steps: int, rate: float, seed: int, c
             log.info("%s %d/%d: %s; %.2f s a step", checkpoint.stem, done, steps, means, pace)
             totals.clear()
             since, clock = done, time.monotonic()
+    module.eval()

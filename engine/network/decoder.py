@@ -21,9 +21,9 @@ class ViewDecoder(nn.Module):
         widths = (width, 3 * width // 2, 2 * width, 3 * width)
         steps = list(zip(widths, widths[1:], strict=False))
         self.stem = nn.Conv2d(CHANNELS + 1, width, 2, 2)
-        self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), Residual(b, 2, 1)) for a, b in steps)
+        self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), Residual(b)) for a, b in steps)
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in steps)
-        self.mix = nn.ModuleList(Residual(a, 2, 1) for a, _ in steps)
+        self.mix = nn.ModuleList(Residual(a) for a, _ in steps)
         self.head = nn.Conv2d(width, 4 * 5, 1)
         for weight in self.head.parameters():
             nn.init.zeros_(weight)

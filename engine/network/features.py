@@ -44,3 +44,9 @@ def hints(sketches: SketchBatch) -> Tensor:
     channels = [2 * ink, cover, outline / OUTLINE_REACH, 1 - across**2, 1 - up**2, 2 * width, 2 * height]
     stacked = torch.stack([*channels, torch.ones_like(ink)], dim=-1)
     return (stacked * sketches.drawn.view(-1, 1, 1, 1)).movedim(-1, 1)
+
+
+def drawn_logits(sketches: SketchBatch) -> Tensor:
+    """(3b, n/2, n/2) a first guess at the true silhouettes: the outlines as drawn."""
+    logits = (-halve(sketches.outline) * (2 / CANVAS_PITCH)).clamp(-8, 3)
+    return torch.where(sketches.drawn[..., None, None], logits, -1).flatten(0, 1)

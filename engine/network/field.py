@@ -13,13 +13,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..frame import CANVAS_PX, CANVAS_RADIUS, VIEW_AXES, VIEWS
-from .features import HINT_CHANNELS, SketchBatch, hints
+from .features import HINT_CHANNELS, SketchBatch, drawn_logits, hints
 from .layers import Attention, Residual, double, sample, sample_wide
 
 #: Cells along each side of the volume.
 CELLS = CANVAS_PX // 16
 #: One unit of the MLP's output, in shape units.
 CORRECTION_SCALE = 0.05
+#: The hull's distance levels off at this depth, in shape units.
+HULL_DEPTH = 0.03
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,6 @@ class Encoding:
     """All that the field needs to answer for any point."""
 
     outline: Tensor  #: as in SketchBatch
-    hints: Tensor  #: (b, 3, HINT_CHANNELS, n/2, n/2)
     planes: Tensor  #: (b, 3, c, n/4, n/4)
     volume: Tensor  #: (b, c, CELLS, CELLS, CELLS), indexed [z, y, x]
     silhouettes: Tensor  #: (b, 3, n/2, n/2) logits of the true silhouettes, holes and missing views included
@@ -39,19 +40,19 @@ class Context(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.place = nn.Parameter(torch.randn(CELLS, CELLS, CELLS, width) * 0.02)
-        self.token_place = nn.Parameter(torch.randn(1, (CELLS // 4) ** 3, 5 * width) * 0.1)
-        self.fine_in = nn.Conv3d(width, width, 1)
-        self.to_middle = nn.Sequential(nn.Conv3d(width, 2 * width, 2, 2), Residual(2 * width, 3, 1))
-        self.to_tokens = nn.Conv3d(2 * width, 5 * width, 2, 2)
+        self.token_place = nn.Parameter(torch.randn(1, (CELLS // 4) ** 3, 5 * width) * 0.4)
+        self.fine_in = nn.Sequential(nn.BatchNorm3d(width), nn.ReLU(inplace=True), nn.Conv3d(width, width, 1))
+        self.to_middle = nn.Sequential(nn.Conv3d(width, 2 * width, 2, 2), Residual(2 * width, 3))
+        self.to_tokens = nn.Sequential(nn.Conv3d(2 * width, 5 * width, 2, 2), nn.BatchNorm3d(5 * width))
         self.attend = nn.Sequential(*(Attention(5 * width) for _ in range(3)), nn.LayerNorm(5 * width))
         self.from_tokens = nn.Linear(5 * width, 8 * 2 * width)
-        self.middle_out = Residual(2 * width, 3, 1)
+        self.middle_out = Residual(2 * width, 3)
         self.from_middle = nn.Linear(2 * width, 8 * width)
-        self.fine_out = Residual(width, 3, 1)
+        self.fine_out = Residual(width, 3)
 
     def forward(self, lifted: Tensor) -> Tensor:
         """`lifted` is (b, z, y, x, c); the result is (b, c, z, y, x)."""
-        fine = self.fine_in(functional.relu(lifted + self.place.to(lifted.dtype)).movedim(-1, 1))
+        fine = self.fine_in((lifted + self.place.to(lifted.dtype)).movedim(-1, 1))
         middle = self.to_middle(fine)
         coarse = self.to_tokens(middle).movedim(1, -1)
         tokens = self.attend(coarse.flatten(1, 3) + self.token_place).view(coarse.shape)
@@ -72,26 +73,27 @@ class Field(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         fine, middle, coarse, hidden = width, 3 * width // 2, 3 * width, 3 * width
-        self.stem = nn.Conv2d(HINT_CHANNELS, fine, 4, 2, 1)
+        self.stem = nn.Sequential(nn.Conv2d(HINT_CHANNELS, fine, 4, 2, 1), nn.BatchNorm2d(fine))
         self.view_place = nn.Parameter(torch.randn(3, 2, CANVAS_PX // 4, fine) * 0.02)
-        self.to_middle = nn.Sequential(nn.Conv2d(fine, middle, 3, 2, 1), Residual(middle, 2, 1))
-        self.to_coarse = nn.Sequential(nn.Conv2d(middle, coarse, 2, 2), Residual(coarse, 2, 1))
+        self.to_middle = nn.Sequential(nn.Conv2d(fine, middle, 3, 2, 1), Residual(middle))
+        self.to_coarse = nn.Sequential(nn.Conv2d(middle, coarse, 2, 2), Residual(coarse))
         # Each sketch says something different about each quarter of the depth behind it.
         self.lift = nn.ModuleList(nn.Linear(coarse, 4 * width) for _ in VIEWS)
         self.context = Context(width)
         self.project = nn.ModuleList(nn.Linear(CELLS * width, coarse) for _ in VIEWS)
-        self.from_coarse = nn.Sequential(Residual(coarse, 2, 1), nn.Conv2d(coarse, 4 * middle, 1))
-        self.from_middle = nn.Sequential(Residual(middle, 2, 1), nn.Conv2d(middle, fine, 1))
-        self.to_planes = Residual(fine, 2, 1)
+        self.from_coarse = nn.Sequential(Residual(coarse), nn.Conv2d(coarse, 4 * middle, 1))
+        self.from_middle = nn.Sequential(Residual(middle), nn.Conv2d(middle, fine, 1))
+        self.to_planes = Residual(fine)
         self.to_silhouettes = nn.Conv2d(fine, 4, 1)
-        self.read = nn.Linear(4 * width + 3 * (HINT_CHANNELS + 1), hidden)
+        self.read = nn.Linear(4 * width + 6, 2 * hidden)
         self.think = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(2))
         self.answer = nn.Linear(hidden, 4)
+        nn.init.zeros_(self.answer.weight[0])
+        nn.init.zeros_(self.to_silhouettes.weight)
 
     def encode(self, sketches: SketchBatch) -> Encoding:
         count = len(sketches.drawn)
-        hint = hints(sketches)
-        stem = self.stem(hint).movedim(1, -1).unflatten(0, (count, 3))
+        stem = self.stem(hints(sketches)).movedim(1, -1).unflatten(0, (count, 3))
         place = (self.view_place[:, 0, :, None] + self.view_place[:, 1, None]).to(stem.dtype)
         fine = functional.relu(stem + place).flatten(0, 1).movedim(-1, 1)
         middle = self.to_middle(fine)
@@ -110,8 +112,10 @@ class Field(nn.Module):
         middle = middle + functional.pixel_shuffle(self.from_coarse(coarse), 2)
         planes = self.to_planes(fine + double(self.from_middle(middle)))
         silhouettes = functional.pixel_shuffle(self.to_silhouettes(planes), 2)[:, 0].float()
-        hint, planes, silhouettes = (p.unflatten(0, (count, 3)) for p in (hint, planes, silhouettes))
-        return Encoding(sketches.outline, hint, planes, volume, silhouettes)
+        silhouettes = silhouettes + drawn_logits(sketches)
+        return Encoding(
+            sketches.outline, planes.unflatten(0, (count, 3)), volume, silhouettes.unflatten(0, (count, 3))
+        )
 
     def query(self, encoding: Encoding, points: Tensor) -> tuple[Tensor, Tensor]:
         """Signed distance (b, n) and a normal (b, n, 3), not of unit length, at `points` (b, n, 3)."""
@@ -121,12 +125,19 @@ class Field(nn.Module):
         by_view = (len(points), 3)
         outline = sample(encoding.outline.flatten(0, 1)[:, None], flat).unflatten(0, by_view)
         planes = sample_wide(encoding.planes.flatten(0, 1), flat).unflatten(0, by_view)
-        hint = sample_wide(encoding.hints.flatten(0, 1), flat).unflatten(0, by_view)
-        near = (outline / CORRECTION_SCALE).clamp(-1, 1)
-        parts = [*planes.unbind(1), *hint.unbind(1), *near.unbind(1), sample_wide(encoding.volume, at)]
-        hidden = functional.silu(self.read(torch.cat(parts, dim=2)))
+        near = torch.tanh(outline / CORRECTION_SCALE)
+        parts = [
+            *planes.unbind(1),
+            *(6 * outline).unbind(1),
+            *near.unbind(1),
+            sample_wide(encoding.volume, at),
+        ]
+        hidden = functional.glu(self.read(torch.cat(parts, dim=2)))
         for layer in self.think:
             hidden = hidden + functional.silu(layer(hidden))
         with torch.autocast(points.device.type, enabled=False):
             answer = self.answer(hidden.float())
-        return outline[..., 0].amax(dim=1) + CORRECTION_SCALE * answer[..., 0], answer[..., 1:]
+        # Deep inside the hull says little, and the MLP should not have to cancel it.
+        hull = outline[..., 0].amax(dim=1)
+        hull = torch.where(hull > 0, hull, HULL_DEPTH * torch.tanh(hull / HULL_DEPTH))
+        return hull + CORRECTION_SCALE * answer[..., 0], answer[..., 1:]

@@ -4,19 +4,24 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+#: Keeps a transformer's branches from drowning its input early in training.
+BRANCH_GAIN = 0.25
+
 
 class Residual(nn.Module):
-    """Two convolutions, in 2D or 3D, added to their input. Starts as the identity."""
+    """A 3-wide and a 1-wide convolution, in 2D or 3D, added to their input. Starts as the identity."""
 
-    def __init__(self, channels: int, dimensions: int = 2, second_kernel: int = 3) -> None:
+    def __init__(self, channels: int, dimensions: int = 2) -> None:
         super().__init__()
         convolution = nn.Conv2d if dimensions == 2 else nn.Conv3d
-        self.first = convolution(channels, channels, 3, padding=1)
-        self.second = convolution(channels, channels, second_kernel, padding=second_kernel // 2, bias=False)
+        self.first = convolution(channels, channels, 3, padding=1, bias=False)
+        # Without the norm, Muon drives most of these units below zero for good.
+        self.norm = nn.BatchNorm2d(channels) if dimensions == 2 else nn.BatchNorm3d(channels)
+        self.second = convolution(channels, channels, 1, bias=False)
         nn.init.zeros_(self.second.weight)
 
     def forward(self, features: Tensor) -> Tensor:
-        return features + self.second(functional.relu(self.first(features), inplace=True))
+        return features + self.second(functional.relu(self.norm(self.first(features)), inplace=True))
 
 
 class Attention(nn.Module):
@@ -34,8 +39,8 @@ class Attention(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         query, key, value = self.qkv(self.before_mixing(tokens)).unflatten(2, (3, self.heads, -1)).unbind(2)
         mixed = functional.scaled_dot_product_attention(*(t.transpose(1, 2) for t in (query, key, value)))
-        tokens = tokens + self.out(mixed.transpose(1, 2).flatten(2))
-        return tokens + self.mlp(self.before_mlp(tokens))
+        tokens = tokens + BRANCH_GAIN * self.out(mixed.transpose(1, 2).flatten(2))
+        return tokens + BRANCH_GAIN * self.mlp(self.before_mlp(tokens))
 
 
 def double(features: Tensor) -> Tensor:

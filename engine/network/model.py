@@ -41,7 +41,10 @@ def best_device() -> torch.device:
 
 def save_network(network: Network, path: Path) -> None:
     """Write half-precision weights, with the format version and the configuration as metadata."""
-    tensors = {name: weight.half().cpu().contiguous() for name, weight in network.state_dict().items()}
+    tensors = {
+        name: (weight.half() if weight.is_floating_point() else weight).cpu().contiguous()
+        for name, weight in network.state_dict().items()
+    }
     about = {"format": FORMAT_VERSION, "architecture": "field", "width": network.width}
     save_file(tensors, path, {"orthosketch": json.dumps(about)})
 

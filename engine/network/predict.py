@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor
 
-from ..data import Maps
+from ..data import Maps, Points
 from ..frame import CAMERAS, MAP_PX, Array
 from ..sketches.drawing import Drawing
 from .decoder import STRIDE
 from .features import SketchBatch
 from .model import Network
 from .tracing import TRACED, trace
-from .volume import evaluate
+from .volume import LEVELS, evaluate, surface_points
 
 
 def _batch(network: Network, drawing: Drawing) -> SketchBatch:
@@ -51,3 +51,10 @@ def predict_maps(network: Network, drawing: Drawing) -> Maps:
     maps[:, rows, columns] = torch.cat([depth[..., None], normals, logits.sigmoid()[..., None]], dim=-1)
     channels = maps.cpu().numpy()
     return Maps(channels[..., 0], channels[..., 1:4], channels[..., 4], radius)
+
+
+@torch.inference_mode()
+def predict_points(network: Network, drawing: Drawing) -> Points:
+    """Points on the field's surface, from a coarse grid and with no view decoder."""
+    grids = evaluate(network.field, network.field.encode(_batch(network, drawing)), LEVELS[:-1])
+    return Points(*(part.cpu().numpy() for part in surface_points(*grids)))

@@ -8,7 +8,7 @@ from ..data import OrthosketchError
 from ..frame import CAMERAS, CANVAS_RADIUS, MAP_PX, VIEW_AXES, VIEWS
 from .features import SketchBatch
 from .layers import halve, sample
-from .volume import GRID_CELLS, GRID_PITCH, read
+from .volume import GRID_CELLS, GRID_PITCH, cell_centres, read
 
 #: The channels of a traced view. Distances are in units of CLOSE.
 DEPTH, NORMAL, CLEARANCE, TRACED, CHANNELS = 0, slice(1, 4), 4, 5, 16
@@ -56,7 +56,7 @@ def trace(distance: Tensor, normals: Tensor, sketches: SketchBatch, views: list[
     cells = ((distance < CLOSE / 2) & (distance > -GRID_PITCH)).nonzero().flip(1)
     if not len(cells):
         raise OrthosketchError("The sketches enclose no shape that all of their views agree on.")
-    shell = ((cells + 0.5) * 2 / GRID_CELLS - 1) * CANVAS_RADIUS
+    shell = cell_centres(cells, GRID_CELLS)
     radius = float(shell.norm(dim=1).max()) + 3 * GRID_PITCH
     near, far = _ray_spans(shell, cameras, radius)
     view, row, column = (near > far).nonzero(as_tuple=True)

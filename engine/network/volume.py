@@ -25,15 +25,22 @@ def _hull(outline: Tensor, cells: int) -> Tensor:
     return torch.maximum(torch.maximum(front[:, None], side[:, :, None]), top)
 
 
-def evaluate(field: Field, encoding: Encoding) -> tuple[Tensor, Tensor]:
+def cell_centres(cells: Tensor, count: int) -> Tensor:
+    """Shape units for the indices `cells` of a grid with `count` cells a side."""
+    return ((cells + 0.5) * 2 / count - 1) * CANVAS_RADIUS
+
+
+def evaluate(
+    field: Field, encoding: Encoding, levels: tuple[tuple[int, float], ...] = LEVELS
+) -> tuple[Tensor, Tensor]:
     """Signed distances (n, n, n) and, near the surface, predicted normals (3, n, n, n), indexed [z, y, x]."""
     distance = encoding.outline.new_zeros(1, 1, 1)
-    for cells, band in LEVELS:
+    for cells, band in levels:
         distance = functional.interpolate(distance[None, None], size=cells, mode="trilinear")[0, 0]
         floor = _hull(encoding.outline[0], cells) - HULL_MARGIN
         distance = torch.maximum(distance, floor)
         z, y, x = ((distance.abs() < band) & (floor < 3 * CANVAS_RADIUS / cells)).nonzero(as_tuple=True)
-        points = ((torch.stack([x, y, z], dim=1) + 0.5) * 2 / cells - 1) * CANVAS_RADIUS
+        points = cell_centres(torch.stack([x, y, z], dim=1), cells)
         chunks = points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
         answers = [field.query(encoding, chunk[None]) for chunk in chunks]
         found, normals = (torch.cat(column, dim=1)[0] for column in zip(*answers, strict=True))
@@ -50,3 +57,20 @@ def evaluate(field: Field, encoding: Encoding) -> tuple[Tensor, Tensor]:
 def read(grid: Tensor, points: Tensor) -> Tensor:
     """`grid` (c, n, n, n) interpolated at `points` (k, 3), as (k, c)."""
     return sample(grid[None], points[None] / CANVAS_RADIUS)[0]
+
+
+def surface_points(distance: Tensor, normals: Tensor) -> tuple[Tensor, Tensor]:
+    """Positions and normals (k, 3) where the edges of a grid from `evaluate` cross the surface."""
+    crossings = []
+    for axis in range(3):
+        low, high = (distance.narrow(axis, start, len(distance) - 1) for start in (0, 1))
+        crossed = (low < 0) != (high < 0)
+        cells = crossed.nonzero().float()
+        cells[:, axis] += low[crossed] / (low[crossed] - high[crossed])
+        crossings.append(cells)
+    points = cell_centres(torch.cat(crossings).flip(1), len(distance))
+    slope = torch.stack(torch.gradient(distance)[::-1])
+    both = functional.normalize(read(normals, points), dim=1) + functional.normalize(
+        read(slope, points), dim=1
+    )
+    return points, functional.normalize(both, dim=1)

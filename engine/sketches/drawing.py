@@ -52,14 +52,17 @@ class Drawing:
 
     def outlines(self) -> list[Outline]:
         """Each view's outline in shape units, about one sample to a pixel."""
-        return [_outline(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()]
+        return [
+            outline_of(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()
+        ]
 
     def to_plane(self, view: str) -> Array:
         """(3, 3) from a figure's pixels to where they land, in plane coordinates."""
         return raster.affine(self.scale, self.centre[list(VIEW_AXES[view])]) @ self.to_shape[view]
 
 
-def _outline(view: str, distance: Array, to_shape: Array) -> Outline:
+def outline_of(view: str, distance: Array, to_shape: Array) -> Outline:
+    """The zero line of a figure's `distance`, through `to_shape`, which scales and shifts."""
     row, column = np.nonzero(raster.rim(distance < 0))
     slopes = np.gradient(ndimage.gaussian_filter(distance, DIRECTION_BLUR_PX))
     normals = unit(np.column_stack([slope[row, column] for slope in slopes[::-1]]))
@@ -78,7 +81,9 @@ def prepare(sketches: dict[str, Sketch]) -> Drawing:
         raise OrthosketchError("There is no sketch to work from: give a front, side or top sketch.")
     placed = {view for view, sketch in sketches.items() if sketch.strokes or sketch.placement is not None}
     figures = {view: read_figure(view, sketch) for view, sketch in sketches.items()}
-    figures, notes = orient(figures, set(figures) - placed)
+    turns = {view: s.turn for view, s in sketches.items() if s.turn is not None and view not in placed}
+    figures |= {view: figures[view].turned(turn) for view, turn in turns.items()}
+    figures, notes = orient(figures, set(figures) - placed - set(turns))
 
     boxes = {
         view: np.sort(raster.apply(f.to_source, f.box), axis=0)

@@ -97,20 +97,18 @@ class Figure:
         solid = body | ndimage.binary_dilation(spines, disc)
         return raster.signed_distance(solid if solid.any() else self.filled, 1.0)
 
-    def turned(self, quarters: int, mirrored: bool = False) -> "Figure":
-        """This figure mirrored left to right, then turned anticlockwise."""
-        if not quarters and not mirrored:
-            return self
+    def turned(self, turn: Array) -> "Figure":
+        """This figure after a quarter turn or a mirror, given as a (2, 2) matrix on right and up."""
+        flips = tuple(axis for axis in (0, 1) if turn[1 - axis].sum() < 0)
 
-        def turn(picture: Array) -> Array:
-            return np.rot90(picture[:, ::-1] if mirrored else picture, -quarters)
+        def moved(picture: Array) -> Array:
+            return np.flip(picture if turn[0, 0] else picture.T, flips)
 
-        linear = np.linalg.matrix_power([[0, -1], [1, 0]], quarters % 4) * (-1 if mirrored else 1, 1)
         forward = np.eye(3)
-        forward[:2, :2], forward[:2, 2] = linear, -np.minimum(linear @ self.filled.shape[::-1], 0)
-        page = Page(turn(self.page.ink), None if self.page.opaque is None else turn(self.page.opaque))
+        forward[:2, :2], forward[:2, 2] = turn, -np.minimum(turn @ self.filled.shape[::-1], 0)
+        page = Page(moved(self.page.ink), None if self.page.opaque is None else moved(self.page.opaque))
         return replace(
-            self, page=page, filled=turn(self.filled), to_source=self.to_source @ np.linalg.inv(forward)
+            self, page=page, filled=moved(self.filled), to_source=self.to_source @ np.linalg.inv(forward)
         )
 
 

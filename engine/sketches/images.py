@@ -1,6 +1,8 @@
 """Decode an image, however it was saved."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +12,8 @@ from ..data import OrthosketchError
 from ..frame import Array
 
 MOST_MEGAPIXELS = 200
-#: A larger image is shrunk by a whole factor to between this and twice this many pixels a side.
-KEPT_PX = 2048
+#: A larger image is shrunk by a whole factor to at most this many pixels a side.
+KEPT_PX = 2400
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 
 
@@ -19,10 +21,20 @@ class Unusable(OrthosketchError):
     """What is wrong with a sketch, worded to follow the sketch's name: "is blank"."""
 
 
+@contextmanager
+def naming(what: str, source: object) -> Iterator[None]:
+    """Turn `Unusable` into a whole sentence that names `what` and, if `source` is a path or a name, that."""
+    try:
+        yield
+    except Unusable as error:
+        name = f"{source} " if isinstance(source, str | Path) else ""
+        raise OrthosketchError(f"The {what} {name}{error}.") from None
+
+
 def read_image(source: Path | Array | bytes) -> Image.Image:
-    """An upright 8-bit image in mode L, RGB or RGBA."""
+    """An upright 8-bit image in mode L, RGB or RGBA. `info["shrunk"]` is the factor by which it was shrunk."""
     if isinstance(source, np.ndarray):
-        return _shrink(_from_array(source))
+        return _shrink(_from_array(source), max(source.shape[:2]))
     # Our own limit replaces Pillow's lower one, for this call only.
     their_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
@@ -30,9 +42,10 @@ def read_image(source: Path | Array | bytes) -> Image.Image:
             io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS
         ) as image:
             _check_size(*image.size)
-            image.draft(None, (KEPT_PX, KEPT_PX))
+            longest = max(image.size)
+            image.draft(None, (KEPT_PX // 2, KEPT_PX // 2))
             ImageOps.exif_transpose(image, in_place=True)
-            return _shrink(_eight_bit(image))
+            return _shrink(_eight_bit(image), longest)
     except Unusable:
         raise
     except FileNotFoundError:
@@ -52,8 +65,10 @@ def _check_size(width: int, height: int) -> None:
         raise Unusable(f"has {megapixels:.0f} megapixels, and the limit is {MOST_MEGAPIXELS}")
 
 
-def _shrink(image: Image.Image) -> Image.Image:
-    return image.reduce(max(max(image.size) // KEPT_PX, 1))
+def _shrink(image: Image.Image, saved_px: int) -> Image.Image:
+    small = image.reduce(-(-max(image.size) // KEPT_PX))
+    small.info = {"shrunk": saved_px / max(small.size)}
+    return small
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ..frame import Array
+from ..frame import MIRROR, QUARTER_TURN, Array
 from . import raster
 from .figure import Figure
 
@@ -49,13 +49,13 @@ def orient(figures: dict[str, Figure], free: set[str]) -> tuple[dict[str, Figure
     as_given, turned = abs(wide - deep - plan), abs(wide - deep + plan)
     if "top" in free and as_given > GROSS_MISMATCH and turned < MENDED_SHARE * as_given:
         # Anticlockwise wins a tie: blueprints show the top view facing left, like the side view above it.
-        left, right = top.turned(1), top.turned(-1)
+        left, right = top.turned(QUARTER_TURN), top.turned(-QUARTER_TURN)
         top = right if _agreement(front, side, right) > _agreement(front, side, left) + 0.05 else left
         return {**figures, "top": top}, [
             "The top view was turned by a quarter to fit the front and side views."
         ]
     if "side" in free:
-        mirrored = side.turned(0, mirrored=True)
+        mirrored = side.turned(MIRROR)
         if _agreement(front, mirrored, top) > _agreement(front, side, top) + CLEARLY_BETTER:
             return {**figures, "side": mirrored}, ["The side view was mirrored to fit the top view."]
     return figures, []

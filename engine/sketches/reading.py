@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data import OrthosketchError, Sketch
+from ..data import Sketch
 from ..frame import Array
 from . import raster
 from .clutter import find_figure
 from .figure import Figure, figure_window
-from .images import Unusable, read_image
+from .images import Unusable, naming, read_image
 from .ink import Page, find_ink, full_strength
+from .rulings import without_rulings
 from .strokes import draw_strokes
 
 #: Clutter is judged on a copy with at most this many pixels a side.
@@ -20,11 +21,8 @@ SURVEY_PX = 1024
 
 def read_figure(view: str, sketch: Sketch) -> Figure:
     """The figure of one view. Its `to_source` leads to plane coordinates if the sketch has any."""
-    try:
+    with naming(f"{view} sketch", sketch.name or sketch.image):
         return _read(sketch)
-    except Unusable as error:
-        name = sketch.name or (sketch.image if isinstance(sketch.image, Path) else "")
-        raise OrthosketchError(f"The {view} sketch {f'{name} ' if name else ''}{error}.") from None
 
 
 def survey(page: Page) -> tuple[Array, int]:
@@ -37,7 +35,7 @@ def survey(page: Page) -> tuple[Array, int]:
 
 def _clean_page(source: Path | Array | bytes) -> tuple[Page, Array]:
     """The image's figure alone, and its box in pixels."""
-    page = find_ink(read_image(source))
+    page = without_rulings(find_ink(read_image(source)))
     marked, factor = survey(page)
     area = find_figure(marked)
     rows, columns = page.ink.shape

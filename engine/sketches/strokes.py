@@ -85,7 +85,7 @@ class _Outline:
         )
         limit = np.cos(np.radians(STEEP_DEGREES if new_bow > old_bow else SHALLOW_DEGREES))
         for end in ends:
-            old, new = (_heading(path, end, 0.2 * length) for path in (stretch, _densely(stroke)))
+            old, new = (_heading(path, end, 0.2 * length) for path in (stretch, resample(stroke)))
             if abs(old @ new) < limit:
                 return None
         old_line, new_line = np.zeros_like(self.body), _ink([joined], self.body.shape) > 0.3
@@ -113,15 +113,17 @@ class _Outline:
         paths = [np.argwhere(pieces == piece)[:, ::-1] + 0.5 for piece in sorted(first & second - {0})]
         if len(paths) != 2:
             return None
-        near = KDTree(_densely(stroke))
+        near = KDTree(resample(stroke))
         gaps = [near.query(path)[0].max() for path in paths]
         return paths[int(np.argmin(gaps))] if min(gaps) < 0.75 * max(gaps) else None
 
 
-def _densely(stroke: Array) -> Array:
-    """`stroke` with a point every pixel."""
+def resample(stroke: Array, spacing: float = 1.0) -> Array:
+    """`stroke` with evenly spaced points."""
     along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(stroke, axis=0), axis=1))])
-    return np.column_stack([np.interp(np.arange(0, along[-1] + 1), along, axis) for axis in stroke.T])
+    return np.column_stack(
+        [np.interp(np.arange(0, along[-1] + spacing, spacing), along, axis) for axis in stroke.T]
+    )
 
 
 def _heading(path: Array, end: Array, reach: float) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
+from scipy.spatial import KDTree
 
 from ..data import Mesh
 from ..frame import Array
@@ -15,6 +16,13 @@ GRIP = 12.0
 FADE_CELLS = 2.5
 
 
+def _touching(pairs: Array, centres: Array, cell: float) -> Array:
+    """Pairs of close nodes on different loose parts, so that an eye travels with its head."""
+    part = components(pairs, len(centres))
+    close = KDTree(centres).query_pairs(cell, output_type="ndarray")
+    return close[part[close[:, 0]] != part[close[:, 1]]]
+
+
 class Deformer:
     """Smooth displacements of one mesh, at the scale of `cell`.
 
@@ -22,7 +30,7 @@ class Deformer:
     smoothly. So a solve costs the same for any number of vertices, and finer detail is carried along.
     """
 
-    def __init__(self, mesh: Mesh, cell: float) -> None:
+    def __init__(self, mesh: Mesh, cell: float, freedom: Array | None = None) -> None:
         count, edges = len(mesh.vertices), half_edges(mesh.faces)
         grid = np.floor(mesh.vertices / cell).astype(np.int64)
         key = np.ravel_multi_index(tuple((grid - grid.min(axis=0)).T), np.ptp(grid, axis=0) + 1)
@@ -33,16 +41,20 @@ class Deformer:
             / np.bincount(node)[:, None]
         )
         pairs = node[edges[node[edges[:, 0]] != node[edges[:, 1]]]]
+        pairs = np.vstack([pairs, _touching(pairs, centres, cell)])
         links = sparse.csr_array(
             (np.ones(2 * len(pairs)), (pairs.ravel(), pairs[:, ::-1].ravel())), (nodes, nodes)
         )
         links.data[:] = 1
 
-        near = (links + sparse.eye_array(nodes, format="csr"))[node]
+        ring = links + sparse.eye_array(nodes, format="csr")
+        near = (ring @ ring).tocoo()
+        close = np.linalg.norm(centres[near.row] - centres[near.col], axis=1) < 2.1 * cell
+        near = sparse.csr_array((near.data[close], (near.row[close], near.col[close])), (nodes, nodes))[node]
         vertex = np.repeat(np.arange(count), np.diff(near.indptr))
         offset = mesh.vertices.take(vertex, axis=0) - centres.take(near.indices, axis=0)
-        near.data = np.exp(-2.5 * np.einsum("ni,ni->n", offset, offset) / cell**2)
-        self.blend = sparse.diags_array(1 / near.sum(axis=1)) @ near
+        near.data = (1 - np.einsum("ni,ni->n", offset, offset) / (1.8 * cell) ** 2).clip(1e-3) ** 4
+        self.blend = sparse.diags_array((1 if freedom is None else freedom) / near.sum(axis=1)) @ near
 
         area = np.bincount(
             node, to_vertices(mesh, np.linalg.norm(face_areas(mesh), axis=1)[:, None])[:, 0] / 3
@@ -67,8 +79,7 @@ class Deformer:
             for name in ("vertices", "directions", "offsets", "weights")
         )
         at, moves = self.blend[vertices], np.zeros((self.blend.shape[1], 3))
-        # Weighting each axis by the direction's square decouples the axes, and keeps the same solution
-        # wherever the handles can be met.
+        # Each axis is solved alone. A handle grips an axis as far as it points along it.
         for axis, share in enumerate(directions.T):
             grip = GRIP / self.cell * weights * np.abs(share)
             system = self.energy + at.T @ sparse.diags_array(grip) @ at

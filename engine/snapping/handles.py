@@ -30,7 +30,7 @@ def find_handles(mesh: Mesh, outline: Outline, reach: float) -> Handles:
     axes = list(VIEW_AXES[outline.view])
     rim, normals = silhouette_vertices(mesh, outline.view)
     positions = mesh.vertices[rim][:, axes]
-    if not len(rim):
+    if not len(rim) or len(outline.positions) < 2:
         return Handles(rim, np.zeros((0, 3)), np.zeros(0), np.zeros(0))
     scale = DIRECTION_WEIGHT * reach
     ours, theirs = (
@@ -50,7 +50,8 @@ def find_handles(mesh: Mesh, outline: Outline, reach: float) -> Handles:
 
     spacing = np.median(KDTree(outline.positions).query(outline.positions[::5], k=[2])[0])
     crowd = KDTree(positions).query_ball_point(positions, 5 * spacing, return_length=True)
-    weights = np.concatenate([np.minimum(10 * spacing / crowd, 10 * spacing), np.full(len(back), spacing)])
+    weights = np.concatenate([10 * spacing / crowd, np.full(len(back), spacing)])
+    good[: len(rim)] &= not outline.partial
     weights *= (1 - (apart / reach) ** 2).clip(0) ** 2
     flat = unit(normals[vertex] + outline.normals[sample])
     directions = np.zeros((len(vertex), 3))

@@ -1,0 +1,35 @@
+"""Register and unregister everything that the add-on puts into Blender."""
+
+import atexit
+
+import bpy
+
+from . import operators, panels
+from .scene import client, properties, thumbnails, watcher
+
+_CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    properties.attach()
+    if not bpy.app.background:
+        watcher.start()
+        panels.overlay.start()
+    # Blender as a Python module hangs at exit while any class is registered. The application tidies up itself.
+    atexit.register(client.stop if bpy.app.binary_path else unregister)
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    atexit.unregister(client.stop)
+    if not bpy.app.background:
+        panels.overlay.stop()
+        watcher.stop()
+    client.stop()
+    thumbnails.release()
+    properties.detach()
+    for cls in reversed(_CLASSES):
+        if cls.is_registered:
+            bpy.utils.unregister_class(cls)

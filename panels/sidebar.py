@@ -1,0 +1,134 @@
+"""The Orthosketch tab in the 3D viewport's sidebar."""
+
+import textwrap
+from typing import Any
+
+from bpy.types import Context, Object, Panel, UILayout
+
+from ..engine.frame import VIEWS
+from ..scene import drawing, images, planes, sketches, thumbnails
+from ..scene.watcher import status
+
+FACING = {"front": "Faces you", "side": "Faces left", "top": "Faces down"}
+DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Metal)"}
+#: A letter's width, and the width that a box and an icon take, at an interface scale of 1.
+LETTER_PX, INDENT_PX = 6.2, 85
+
+
+def _paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:
+    letters = (context.region.width / context.preferences.system.ui_scale - INDENT_PX) / LETTER_PX
+    column = layout.box().column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(int(letters), 12))):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+def _button(layout: UILayout, name: str, view: str, **looks: Any) -> Any:
+    button = layout.operator(f"orthosketch.{name}", **looks)
+    button.view = view.upper()
+    return button
+
+
+def _view(layout: UILayout, context: Context, root: Object, view: str) -> None:
+    box = layout.box()
+    drawn, being_drawn = sketches.has_sketch(root, view, context), drawing.view_being_drawn(context) == view
+    shown = any(part.visible_get() for part in planes.parts(root, view, context.scene))
+    header = box.row(align=True)
+    header.label(text=view.title())
+    if images.image_of(root, view, context):
+        _button(header, "turn_image", view, text="", icon="ARROW_LEFTRIGHT", emboss=False).how = "FLIP"
+        _button(header, "turn_image", view, text="", icon="LOOP_BACK", emboss=False).how = "ROTATE"
+    _button(header, "toggle_view", view, text="", icon="HIDE_OFF" if shown else "HIDE_ON", emboss=False)
+    if drawn:
+        _button(header, "clear", view, text="", icon="TRASH", emboss=False)
+
+    body = box.split(factor=0.42)
+    if drawn and view in status.surveys:
+        body.template_icon(thumbnails.icon(view), scale=3)
+    else:
+        hint = body.row()
+        hint.active, hint.scale_y = False, 2
+        hint.label(text=FACING[view])
+    buttons = body.column(align=True)
+    _button(
+        buttons,
+        "draw",
+        view,
+        text="Done" if being_drawn else "Draw",
+        icon="GREASEPENCIL",
+        depress=being_drawn,
+    )
+    _button(buttons, "load_sketch", view, text="Load", icon="FILE_IMAGE")
+    if drawn:
+        marks = buttons.row(align=True)
+        _button(marks, "mark_region", view, text="Hole").hole = True
+        _button(marks, "mark_region", view, text="Solid").hole = False
+
+
+class _Tab(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Orthosketch"
+
+
+class ORTHOSKETCH_PT_main(_Tab):
+    bl_label = "Orthosketch"
+
+    def draw(self, context: Context) -> None:
+        layout, root, settings = self.layout, planes.active_set(context.scene), context.scene.orthosketch
+        if root:
+            row = layout.row(align=True)
+            row.prop(settings, "active", text="", placeholder=root.name)
+            row.operator("orthosketch.add_planes", text="", icon="ADD")
+            views = layout.column(align=True)
+            for view in VIEWS:
+                _view(views, context, root, view)
+        else:
+            row = layout.row()
+            row.scale_y = 1.5
+            row.operator("orthosketch.add_planes", icon="ADD")
+        row = layout.row(align=True)
+        row.operator("orthosketch.load_sheet")
+        row.operator_menu_enum("orthosketch.load_example", "example", text="Examples")
+        if not root:
+            return
+
+        column = layout.column(align=True)
+        row = column.row()
+        row.scale_y = 1.5
+        row.operator(
+            "orthosketch.reconstruct",
+            text=f"{status.stage}\N{HORIZONTAL ELLIPSIS}" if status.stage else "Reconstruct from Sketches",
+        )
+        column.operator("orthosketch.snap_to_contours")
+        row = layout.row()
+        row.prop(settings, "live")
+        row.prop(root.orthosketch, "mirror", text="Mirror")
+        if status.error:
+            _paragraph(layout, context, status.error, "CANCEL")
+        for note in dict.fromkeys([*root.orthosketch.fit_notes.splitlines(), *status.notes]):
+            _paragraph(layout, context, note, "ERROR")
+
+
+class ORTHOSKETCH_PT_options(_Tab):
+    bl_label = "Options"
+    bl_parent_id = "ORTHOSKETCH_PT_main"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return planes.active_set(context.scene) is not None
+
+    def draw(self, context: Context) -> None:
+        layout, root = self.layout, planes.active_set(context.scene)
+        layout.prop(context.scene.orthosketch, "snap")
+        layout.prop(context.scene.orthosketch, "guides")
+        column = layout.column(align=True)
+        column.label(text="Strokes from")
+        for view in VIEWS:
+            column.prop(planes.view_of(root, view), "pencil", text=view.title())
+        if status.device:
+            layout.label(text=f"Runs on {DEVICES[status.device]}")
+
+
+CLASSES = (ORTHOSKETCH_PT_main, ORTHOSKETCH_PT_options)

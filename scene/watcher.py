@@ -1,0 +1,167 @@
+"""Follow the user's edits in the background: survey the sketches, and rebuild the mesh in live mode."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+from bpy.app.handlers import persistent
+from bpy.types import Context, Object
+
+from ..engine.data import OrthosketchError, Sketch, Survey
+from . import drawing, planes, results, sketches, thumbnails
+from .client import Job
+
+TICK_SECONDS = 0.05
+
+
+@dataclass
+class Status:
+    """What the panel and the viewport show. Nothing here refers to Blender data, so undo cannot hurt it."""
+
+    surveys: dict[str, Survey] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    error: str = ""
+    device: str = ""
+    stage: str = ""  #: of the reconstruction that a click started, while it runs
+
+
+@dataclass
+class _Work:
+    changed: bool = True
+    digest: str = ""
+    sketches: dict[str, Sketch] = field(default_factory=dict)
+    steps: list[str] = field(default_factory=list)  #: the jobs still to do, of which the first is running
+    job: Job | None = None
+
+
+status, _work = Status(), _Work()
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
+def user_is_busy(context: Context) -> bool:
+    """Whether a stroke, a drag or some other tool's gesture is under way."""
+    running = (
+        operator.bl_idname for window in context.window_manager.windows for operator in window.modal_operators
+    )
+    return any(
+        name.startswith(("GREASE_PENCIL_OT", "TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT", "OBJECT_OT"))
+        for name in running
+    )
+
+
+def _digest(root: Object, views: dict[str, Sketch], live: bool) -> str:
+    digest = hashlib.sha1(repr((root.session_uid, live)).encode())
+    for sketch in views.values():
+        digest.update(repr(sketch.marks).encode())
+        strokes = np.concatenate(sketch.strokes) if sketch.strokes else None
+        for numbers in (sketch.placement, strokes):
+            digest.update(b"-" if numbers is None else (numbers.round(4) + 0.0).tobytes())
+        digest.update(b"-" if sketch.image is None else bytes(sketch.image))
+    return digest.hexdigest()
+
+
+def _drop_work() -> None:
+    if _work.job:
+        _work.job.cancel()
+    _work.job, _work.steps = None, []
+
+
+def _notice_changes(root: Object | None, context: Context) -> None:
+    views = sketches.read_all(root, context) if root else {}
+    live = context.scene.orthosketch.live
+    digest = _digest(root, views, live) if root else ""
+    if digest == _work.digest:
+        return
+    _drop_work()
+    # A file that opens in live mode is not rebuilt until something is drawn.
+    rebuild = ["preview", "survey", "reconstruct"] if live and _work.digest else ["survey"]
+    _work.digest, _work.sketches, status.error = digest, views, ""
+    if any(sketch.image is not None or sketch.strokes for sketch in views.values()):
+        _work.steps = rebuild
+    else:
+        status.surveys, status.notes = {}, ()
+    redraw()
+
+
+def _advance(root: Object, context: Context) -> None:
+    if _work.job and _work.job.done():
+        job, step, _work.job = _work.job, _work.steps.pop(0), None
+        if step == "survey":
+            status.surveys, status.notes = job.result()
+            for view, survey in status.surveys.items():
+                thumbnails.store(view, survey.ink, survey.solid)
+        else:
+            result = job.result()
+            results.deliver(root, result, context)
+            status.device = result.device
+        redraw()
+    if _work.steps and not _work.job:
+        options = {"snap": context.scene.orthosketch.snap} if _work.steps[0] == "reconstruct" else {}
+        _work.job = Job(_work.steps[0], sketches=_work.sketches, **options)
+
+
+def _tick() -> float:
+    context = bpy.context
+    if (_work.changed or _work.steps) and not user_is_busy(context) and not status.stage:
+        drawing.restore_settings(context)
+        root = planes.active_set(context.scene)
+        try:
+            if _work.changed:
+                _work.changed = False
+                _notice_changes(root, context)
+            if root:
+                _advance(root, context)
+        except OrthosketchError as error:
+            _drop_work()
+            status.surveys, status.notes, status.error = {}, (), str(error)
+            redraw()
+    return TICK_SECONDS
+
+
+@persistent
+def _on_change(*_: object) -> None:
+    _work.changed = True
+
+
+@persistent
+def _on_load(*_: object) -> None:
+    _drop_work()
+    _work.changed, _work.digest = True, ""
+    status.surveys, status.notes, status.error = {}, (), ""
+
+
+def give_way() -> None:
+    """Stop a live rebuild, since a click is about to do the same work."""
+    steps = [step for step in _work.steps if step == "survey"]
+    _drop_work()
+    _work.steps = steps
+
+
+_HANDLERS = {
+    "depsgraph_update_post": _on_change,
+    "frame_change_post": _on_change,
+    "undo_post": _on_change,
+    "redo_post": _on_change,
+    "load_post": _on_load,
+}
+
+
+def start() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+    bpy.app.timers.register(_tick, first_interval=TICK_SECONDS, persistent=True)
+
+
+def stop() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    _on_load()
