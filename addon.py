@@ -7,11 +7,11 @@ import bpy
 from . import operators, panels
 from .scene import client, properties, thumbnails, watcher
 
-_CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
+CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
 
 
 def register() -> None:
-    for cls in _CLASSES:
+    for cls in CLASSES:
         bpy.utils.register_class(cls)
     properties.attach()
     if not bpy.app.background:
@@ -30,6 +30,6 @@ def unregister() -> None:
     client.stop()
     thumbnails.release()
     properties.detach()
-    for cls in reversed(_CLASSES):
+    for cls in reversed(CLASSES):
         if cls.is_registered:
             bpy.utils.unregister_class(cls)

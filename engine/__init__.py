@@ -38,9 +38,7 @@ def reconstruct(
     """
     from .sketches.drawing import prepare
 
-    given = {
-        view: source for view, source in zip(VIEWS, (front, side, top), strict=True) if source is not None
-    }
+    given = {view: source for view, source in zip(VIEWS, (front, side, top), strict=True) if source is not None}
     drawing = prepare({view: s if isinstance(s, Sketch) else Sketch(_image(s)) for view, s in given.items()})
     # Only now, so that a bad sketch is refused before torch loads.
     from .pipeline import run

@@ -38,9 +38,7 @@ def _cap(mesh: Mesh, twins: Array) -> Mesh:
     """`mesh` with a fan of faces over each hole."""
     border = half_edges(mesh.faces)[twins < 0]
     _, hole = np.unique(components(border, len(mesh.vertices))[border[:, 0]], return_inverse=True)
-    centres = np.column_stack(
-        [np.bincount(hole, axis) / np.bincount(hole) for axis in mesh.vertices[border[:, 0]].T]
-    )
+    centres = np.column_stack([np.bincount(hole, axis) / np.bincount(hole) for axis in mesh.vertices[border[:, 0]].T])
     caps = np.column_stack([border[:, ::-1], len(mesh.vertices) + hole])
     return Mesh(np.vstack([mesh.vertices, centres]), np.vstack([mesh.faces, caps]))
 

@@ -1,5 +1,6 @@
 """Draw the bundled example sketches. They are free curves, and no mesh lies behind them."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,12 @@ def curve(*numbers: float, closed: bool = False) -> np.ndarray:
     """A smooth stroke through the points (x0, y0, x1, y1, ...)."""
     points = np.reshape(numbers + numbers[:2] * closed, (-1, 2))
     along = np.cumsum([0, *np.linalg.norm(np.diff(points, axis=0), axis=1) ** 0.5])
-    return CubicSpline(along, points, bc_type="periodic" if closed else "natural")(
-        np.linspace(0, along[-1], 160)
-    )
+    return CubicSpline(along, points, bc_type="periodic" if closed else "natural")(np.linspace(0, along[-1], 160))
 
 
 def line(*numbers: float) -> np.ndarray:
     points = np.reshape(numbers, (-1, 2))
-    return np.concatenate([np.linspace(a, b, 30) for a, b in zip(points, points[1:], strict=False)])
+    return np.concatenate([np.linspace(a, b, 30) for a, b in pairwise(points)])
 
 
 def oval(x: float, y: float, wide: float, high: float) -> np.ndarray:
@@ -158,3 +157,8 @@ if __name__ == "__main__":
         folder.mkdir(exist_ok=True)
         for number, (view, strokes) in enumerate(views.items()):
             render(strokes, number).save(folder / f"{view}.png", optimize=True)
+    sheet = Image.new("L", (2 * SIZE_PX, SIZE_PX + 40), 255)
+    for column, (view, strokes) in enumerate(SKETCHES["pig"].items()):
+        sheet.paste(render(strokes), (column * SIZE_PX, 0))
+        ImageDraw.Draw(sheet).text(((column + 0.5) * SIZE_PX, SIZE_PX - 40), view, 20, anchor="mm", font_size=36)
+    sheet.save(Path(__file__).with_name("sheet.png"), optimize=True)

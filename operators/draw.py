@@ -77,9 +77,7 @@ class ORTHOSKETCH_OT_mark_region(Verb):
 
     @classmethod
     def description(cls, context: Context, properties: "ORTHOSKETCH_OT_mark_region") -> str:
-        return (
-            f"Then click a closed region of the drawing to make it {'a hole' if properties.hole else 'solid'}"
-        )
+        return f"Then click a closed region of the drawing to make it {'a hole' if properties.hole else 'solid'}"
 
     def run(self, context: Context) -> None:
         root = active_set(context)

@@ -30,9 +30,7 @@ class ORTHOSKETCH_OT_reconstruct(Verb):
         watcher.give_way()
         # Undo invalidates references to Blender data, so only a number is kept.
         self.root_uid = root.session_uid
-        self.job = Job(
-            "reconstruct", sketches=sketches.read_all(root, context), snap=context.scene.orthosketch.snap
-        )
+        self.job = Job("reconstruct", sketches=sketches.read_all(root, context), snap=context.scene.orthosketch.snap)
 
     def root(self, context: Context) -> Object | None:
         return next((obj for obj in context.scene.objects if obj.session_uid == self.root_uid), None)
@@ -62,9 +60,7 @@ class ORTHOSKETCH_OT_reconstruct(Verb):
 
     def modal(self, context: Context, event: Event) -> set[str]:
         assert self.job
-        if (event.type, event.value) == ("ESC", "PRESS") or (
-            event.type == "TIMER" and not self.root(context)
-        ):
+        if (event.type, event.value) == ("ESC", "PRESS") or (event.type == "TIMER" and not self.root(context)):
             self.cancel(context)
             self.report({"INFO"}, "Reconstruction cancelled")
             return {"CANCELLED"}

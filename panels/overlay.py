@@ -47,9 +47,7 @@ def _solid_triangles(survey: Survey) -> np.ndarray:
 
 def _guide_lines(view: str) -> np.ndarray:
     """End points of the lines at which the other views' outlines stop."""
-    reach = max(
-        [planes.PLANE_RADIUS, *(1.1 * np.abs(survey.box).max() for survey in status.surveys.values())]
-    )
+    reach = max([planes.PLANE_RADIUS, *(1.1 * np.abs(survey.box).max() for survey in status.surveys.values())])
     ends = []
     for other, survey in status.surveys.items():
         for axis in set(VIEW_AXES[view]) & set(VIEW_AXES[other]) if other != view else ():

@@ -10,7 +10,7 @@ class OrthosketchPreferences(AddonPreferences):
     bl_idname = ADDON
     python: StringProperty(
         name="Engine's Python",
-        description="A Python 3.11 or later that has torch, scipy, Open3D, Pillow and safetensors. Empty means Blender's own",
+        description="A Python with torch, scipy, Open3D, Pillow and safetensors. Empty means Blender's own",
         subtype="FILE_PATH",
     )
     model: StringProperty(

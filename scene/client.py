@@ -24,9 +24,7 @@ POLL_SECONDS = 0.005
 
 
 def _environment(python: str) -> dict[str, str]:
-    environment = {
-        name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")
-    }
+    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
     if python == sys.executable:
         # A child of Blender's Python does not see the extension's wheels by itself.
         specs = (importlib.util.find_spec(name) for name in LIBRARIES)

@@ -20,17 +20,11 @@ def image_of(root: Object, view: str, context: Context) -> Object | None:
 
 def read(image: Image, view: str) -> bytes | Array:
     """What Blender shows: the packed file if that is up to date, else the pixels, top row first."""
-    if (
-        image.packed_file
-        and not image.is_dirty
-        and (data := image.packed_file.data).startswith(PNG_SIGNATURE)
-    ):
+    if image.packed_file and not image.is_dirty and (data := image.packed_file.data).startswith(PNG_SIGNATURE):
         return data
     width, height = image.size
     if not width:
-        raise OrthosketchError(
-            f"The {view} sketch {image.filepath or image.name} is missing or cannot be read."
-        )
+        raise OrthosketchError(f"The {view} sketch {image.filepath or image.name} is missing or cannot be read.")
     pixels = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     pixels.clip(0, 1, out=pixels)

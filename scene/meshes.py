@@ -10,9 +10,7 @@ from .results import read_array
 
 def _positions(obj: Object) -> Array:
     keys = obj.data.shape_keys
-    return read_array(keys.reference_key.data if keys else obj.data.vertices, "co", np.float32, 3).astype(
-        float
-    )
+    return read_array(keys.reference_key.data if keys else obj.data.vertices, "co", np.float32, 3).astype(float)
 
 
 def _mirrors(obj: Object) -> list[tuple[Array, float]]:
@@ -53,15 +51,12 @@ def freedom(obj: Object, group: str, selected_only: bool) -> Array | None:
             raise OrthosketchError(f"{obj.name} has no vertex group called {group}.")
         index = obj.vertex_groups[group].index
         weights *= [
-            sum(entry.weight for entry in vertex.groups if entry.group == index)
-            for vertex in obj.data.vertices
+            sum(entry.weight for entry in vertex.groups if entry.group == index) for vertex in obj.data.vertices
         ]
     if selected_only:
         weights *= read_array(obj.data.vertices, "select", bool)[:, 0]
     if not weights.any():
-        raise OrthosketchError(
-            f"No vertex of {obj.name} may move: select some, or give the group some weight."
-        )
+        raise OrthosketchError(f"No vertex of {obj.name} may move: select some, or give the group some weight.")
     return np.tile(weights, 2 ** len(_mirrors(obj)))
 
 

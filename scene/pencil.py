@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..engine.frame import Array
 
 MIRROR = "Orthosketch Mirror"
-CATMULL_ROM, POLY, BEZIER = 0, 1, 2
+CATMULL_ROM, POLY, BEZIER, NURBS = range(4)
 #: Points on each segment of a curved stroke.
 CURVE_SAMPLES = 16
 _T = np.linspace(0, 1, CURVE_SAMPLES, endpoint=False)[:, None]
@@ -61,9 +61,9 @@ def _drawings(obj: Object) -> Iterator[tuple[Any, Any]]:
     """Each visible layer that has strokes on the current frame, and its drawing."""
     for layer in obj.data.layers:
         frame = layer.current_frame()
-        if frame and frame.drawing and len(frame.drawing.curve_offsets) > 1:
-            if not _is_hidden(layer) and layer.opacity > 0:
-                yield layer, frame.drawing
+        shown = layer.opacity > 0 and not _is_hidden(layer)
+        if shown and frame and frame.drawing and len(frame.drawing.curve_offsets) > 1:
+            yield layer, frame.drawing
 
 
 def has_strokes(obj: Object) -> bool:
@@ -122,10 +122,10 @@ def _layer_strokes(obj: Object, drawing: Any, matrix: Array) -> list[Array]:
             continue
         if kind == POLY:
             strokes.append(np.vstack([stroke, stroke[0]]) if closed else stroke)
-        elif kind == BEZIER:
+        elif kind == BEZIER and "handle_left" in drawing.attributes:
             strokes.append(_curve(stroke, right[start:end], left[start:end], closed))
         else:
-            strokes.append(_spline(stroke, closed, through=kind == CATMULL_ROM))
+            strokes.append(_spline(stroke, closed, through=kind != NURBS))
     return strokes
 
 
@@ -134,9 +134,7 @@ def read_strokes(obj: Object, context: Context, from_world: Array) -> list[Array
     shown = obj.evaluated_get(context.evaluated_depsgraph_get())
     strokes = []
     for layer, drawing in _drawings(shown):
-        owner: Matrix = (
-            layer.parent.matrix_world @ layer.matrix_parent_inverse if layer.parent else shown.matrix_world
-        )
+        owner: Matrix = layer.parent.matrix_world @ layer.matrix_parent_inverse if layer.parent else shown.matrix_world
         found = _layer_strokes(obj, drawing, from_world @ np.array(owner @ layer.matrix_local))
         half = len(found) // 2
         if MIRROR in obj.modifiers and len(found) % 2 == 0:

@@ -22,9 +22,7 @@ def in_scene(obj: Object | None, scene: Scene) -> Object | None:
 def active_set(scene: Scene) -> Object | None:
     """The parent of the set that the panel works on."""
     chosen = in_scene(scene.orthosketch.active, scene)
-    return chosen or next(
-        (obj for obj in scene.objects if obj.type == "EMPTY" and obj.orthosketch.version), None
-    )
+    return chosen or next((obj for obj in scene.objects if obj.type == "EMPTY" and obj.orthosketch.version), None)
 
 
 def view_of(root: Object, view: str) -> OrthosketchView:

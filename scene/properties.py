@@ -40,9 +40,7 @@ class OrthosketchView(PropertyGroup):
         size=6,
     )
     turned: BoolProperty(name="Turned", description="The user has chosen which way the image faces")
-    marks: CollectionProperty(
-        type=OrthosketchMark, name="Marks", description="Regions marked as hole or solid"
-    )
+    marks: CollectionProperty(type=OrthosketchMark, name="Marks", description="Regions marked as hole or solid")
 
 
 def _mirror_changed(self: "OrthosketchSet", _: Context) -> None:
@@ -86,9 +84,7 @@ class OrthosketchScene(PropertyGroup):
         description="Finish each reconstruction by pulling its silhouettes onto the outlines",
         default=True,
     )
-    live: BoolProperty(
-        name="Live", description="Rebuild the mesh after each stroke, without leaving Draw mode"
-    )
+    live: BoolProperty(name="Live", description="Rebuild the mesh after each stroke, without leaving Draw mode")
     guides: BoolProperty(
         name="Guides",
         description="While drawing, tint what counts as solid and show the sizes that the other views fix",

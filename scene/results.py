@@ -88,9 +88,7 @@ def deliver(root: Object, result: Mesh, context: Context) -> Object:
     else:
         obj = bpy.data.objects.new(NAME, mesh)
         # Not among the planes, which the user will want to hide or delete as a whole.
-        collection = (
-            context.scene.collection if context.collection in root.users_collection else context.collection
-        )
+        collection = context.scene.collection if context.collection in root.users_collection else context.collection
         collection.objects.link(obj)
     obj.matrix_world = pose
     context.view_layer.update()

@@ -25,14 +25,10 @@ def read_view(root: Object, view: str, context: Context) -> Sketch:
     """In the set's own coordinates. Strokes off the plane are projected along its axis."""
     stored, sketch = planes.view_of(root, view), Sketch()
     if empty := images.image_of(root, view, context):
-        sketch = Sketch(
-            images.read(empty.data, view), images.placement(root, view, empty), name=empty.data.name
-        )
+        sketch = Sketch(images.read(empty.data, view), images.placement(root, view, empty), name=empty.data.name)
     strokes = []
     if has_strokes(root, view, context):
-        strokes = pencil.read_strokes(
-            stored.pencil, context, planes.world_to_set(root)[list(VIEW_AXES[view])]
-        )
+        strokes = pencil.read_strokes(stored.pencil, context, planes.world_to_set(root)[list(VIEW_AXES[view])])
     marks = tuple((mark.location[0], mark.location[1], mark.hole) for mark in stored.marks)
     return replace(sketch, strokes=tuple(strokes), marks=marks)
 
@@ -49,9 +45,7 @@ def _turn_of(placement: Array) -> Array:
     return (np.sign(placement[:, :2]) * (np.eye(2) if upright else np.eye(2)[::-1])).astype(int)
 
 
-def _fit(
-    root: Object | None, new: dict[str, Sketch], context: Context
-) -> tuple[dict[str, Array], tuple[str, ...]]:
+def _fit(root: Object | None, new: dict[str, Sketch], context: Context) -> tuple[dict[str, Array], tuple[str, ...]]:
     """Placements for the `new` images, and notes on the fit.
 
     Earlier images make room too, unless the user has moved them or drawn to fit them.
@@ -60,9 +54,7 @@ def _fit(
     if root and not any(sketch.strokes or sketch.marks for sketch in kept.values()):
         for view, sketch in kept.items():
             stored = planes.view_of(root, view)
-            if sketch.placement is not None and np.allclose(
-                sketch.placement.ravel(), stored.fitted, atol=1e-4
-            ):
+            if sketch.placement is not None and np.allclose(sketch.placement.ravel(), stored.fitted, atol=1e-4):
                 turn = _turn_of(sketch.placement) if stored.turned else None
                 kept[view] = replace(sketch, placement=None, turn=turn)
     return Job("lay_out", sketches=kept | new).result()
@@ -79,9 +71,7 @@ def _place(root: Object, placements: dict[str, Array], notes: tuple[str, ...], c
 
 def load(sources: dict[str, Path | Array], name: str, context: Context) -> tuple[str, ...]:
     """Put images on their views, fitted to the others, and return notes on the fit. All or nothing."""
-    files = {
-        view: Job("decode", view=view, source=source, name=name).result() for view, source in sources.items()
-    }
+    files = {view: Job("decode", view=view, source=source, name=name).result() for view, source in sources.items()}
     root = planes.active_set(context.scene)
     placements, notes = _fit(root, {view: Sketch(file, name=name) for view, file in files.items()}, context)
     root = root or planes.add_set(context)

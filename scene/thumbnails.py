@@ -28,9 +28,7 @@ def store(key: str, ink: Array, solid: Array | None = None) -> None:
     colour = colour + (INK - colour) * np.sqrt(_square(ink))
     preview = _previews.get(key) or _previews.new(key)
     preview.image_size = (SIZE_PX, SIZE_PX)
-    preview.image_pixels_float.foreach_set(
-        np.dstack([colour, np.ones(colour.shape[:2])]).astype(np.float32).ravel()
-    )
+    preview.image_pixels_float.foreach_set(np.dstack([colour, np.ones(colour.shape[:2])]).astype(np.float32).ravel())
 
 
 def icon(key: str) -> int:

@@ -47,9 +47,7 @@ def redraw() -> None:
 
 def user_is_busy(context: Context) -> bool:
     """Whether a stroke, a drag or some other tool's gesture is under way."""
-    running = (
-        operator.bl_idname for window in context.window_manager.windows for operator in window.modal_operators
-    )
+    running = (operator.bl_idname for window in context.window_manager.windows for operator in window.modal_operators)
     return any(
         name.startswith(("GREASE_PENCIL_OT", "TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT", "OBJECT_OT"))
         for name in running

@@ -46,9 +46,7 @@ def fit(module: nn.Module, losses: Losses, steps: int, rate: float, seed: int, c
         done = step + 1
         if rank() == 0 and (done % SAVE_EVERY_STEPS == 0 or done == steps):
             partial = checkpoint.with_suffix(".partial")
-            torch.save(
-                {"weights": module.state_dict(), "optimiser": optimiser.state(), "step": done}, partial
-            )
+            torch.save({"weights": module.state_dict(), "optimiser": optimiser.state(), "step": done}, partial)
             partial.replace(checkpoint)
             means = ", ".join(f"{name} {total / (done - since):.4f}" for name, total in totals.items())
             pace = (time.monotonic() - clock) / (done - since)

@@ -229,9 +229,7 @@ def blob(rng: Random) -> Mesh:
     sphere = ball()
     lobes = Rotation.random(5, rng).apply((0, 0, 1))
     lobes = np.vstack([lobes, lobes * (-1, 1, 1)])
-    bumps = np.exp((sphere.vertices @ lobes.T - 1) * rng.uniform(2, 7)) @ np.tile(
-        rng.uniform(-0.25, 0.6, 5), 2
-    )
+    bumps = np.exp((sphere.vertices @ lobes.T - 1) * rng.uniform(2, 7)) @ np.tile(rng.uniform(-0.25, 0.6, 5), 2)
     return place(sphere, np.exp(bumps)[:, None] * rng.uniform(0.55, 1, 3))
 
 

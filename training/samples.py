@@ -101,9 +101,7 @@ def draw_sample(
             ink[view] = hand.ink_by_hand(drawn[0] / 15, truth[view], rng)
         else:
             weight = rng.uniform(0.7, 1.6)
-            ink[view] = torch.maximum(
-                (drawn[0] * (weight / 15)).clamp(max=1), hand.stroke(truth[view], weight)
-            )
+            ink[view] = torch.maximum((drawn[0] * (weight / 15)).clamp(max=1), hand.stroke(truth[view], weight))
     return ink, outline, truth
 
 

@@ -69,14 +69,10 @@ def train(plan: Plan) -> None:
         return field_losses(network.field, random_batch(corpus, plan.batch, POINTS_PER_SAMPLE, rng), device)
 
     fit(network.field, field_step, plan.field_steps, plan.rate, plan.seed, plan.work / "field.pt")
-    pairs = trace_shapes(
-        network.field, corpus, recipes, plan.traced_shapes, np.random.default_rng([plan.seed, rank()])
-    )
+    pairs = trace_shapes(network.field, corpus, recipes, plan.traced_shapes, np.random.default_rng([plan.seed, rank()]))
 
     def decoder_step(rng: np.random.Generator) -> dict[str, torch.Tensor]:
-        return view_losses(
-            network.decoder, *(part.to(device) for part in random_crops(pairs, plan.batch, rng))
-        )
+        return view_losses(network.decoder, *(part.to(device) for part in random_crops(pairs, plan.batch, rng)))
 
     fit(network.decoder, decoder_step, plan.decoder_steps, plan.rate, plan.seed, plan.work / "decoder.pt")
     if rank() == 0:

@@ -31,7 +31,5 @@ def align(cloud: Cloud) -> Cloud:
         steps = np.linalg.solve(jacobian.T @ jacobian + damping, -jacobian.T @ matches.gap).reshape(count, 6)
         turns = Rotation.from_rotvec(steps[:, :3])
         cameras = (cloud.cameras @ turns.as_matrix().transpose(0, 2, 1)).astype(np.float32)
-        cloud = replace(
-            cloud, cameras=cameras, origins=(turns.apply(cloud.origins) + steps[:, 3:]).astype(np.float32)
-        )
+        cloud = replace(cloud, cameras=cameras, origins=(turns.apply(cloud.origins) + steps[:, 3:]).astype(np.float32))
     return cloud

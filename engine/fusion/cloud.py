@@ -44,13 +44,9 @@ class Cloud:
     def lift(cls, maps: Maps) -> "Cloud":
         usable = (maps.foreground > 0.5) & np.isfinite(maps.depth + maps.normals.sum(axis=-1))
         view, row, column = np.nonzero(usable)
-        values = (
-            channel[usable].astype(np.float32) for channel in (maps.depth, maps.normals, maps.foreground)
-        )
+        values = (channel[usable].astype(np.float32) for channel in (maps.depth, maps.normals, maps.foreground))
         origins = np.zeros((len(CAMERAS), 3), np.float32)
-        return cls(
-            view, np.column_stack([column, row]), *values, CAMERAS, origins, usable.shape[-1], maps.radius
-        )
+        return cls(view, np.column_stack([column, row]), *values, CAMERAS, origins, usable.shape[-1], maps.radius)
 
     @property
     def pitch(self) -> float:
@@ -109,6 +105,4 @@ class Cloud:
         usual = np.median(apart[alike][::7]) if alike.any() else 0
         seen = np.flatnonzero(alike & (apart < 3 * usual + 2 * self.pitch))
         normals = (ours.take(seen, axis=0) + theirs.take(seen, axis=0)) / 2
-        return Matches(
-            source[seen], target[seen], normals, np.einsum("ni,ni->n", offset.take(seen, axis=0), normals)
-        )
+        return Matches(source[seen], target[seen], normals, np.einsum("ni,ni->n", offset.take(seen, axis=0), normals))

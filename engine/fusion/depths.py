@@ -48,9 +48,7 @@ def _slope_terms(cloud: Cloud, matches: Matches) -> tuple[Array, list[Array]]:
     )
     along_x, along_y, along_z = (
         SLOPE * cloud.normals[:, 2] * cloud.normals[:, axis]
-        + OTHER_SLOPE
-        * MATCH_STRIDE
-        * np.bincount(matches.source, local[:, 2] * local[:, axis], len(cloud.depth))
+        + OTHER_SLOPE * MATCH_STRIDE * np.bincount(matches.source, local[:, 2] * local[:, axis], len(cloud.depth))
         for axis in range(3)
     )
     return along_z + 1e-6, [along_x, along_y]

@@ -1,5 +1,7 @@
 """The view decoder: one U-Net, shared by the 12 views, that turns a traced view into the five channels."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -19,7 +21,7 @@ class ViewDecoder(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         widths = (width, 3 * width // 2, 2 * width, 3 * width)
-        steps = list(zip(widths, widths[1:], strict=False))
+        steps = list(pairwise(widths))
         self.stem = nn.Conv2d(CHANNELS + 1, width, 2, 2)
         self.down = nn.ModuleList(nn.Sequential(nn.Conv2d(a, b, 2, 2), Residual(b)) for a, b in steps)
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in steps)
@@ -33,11 +35,7 @@ class ViewDecoder(nn.Module):
         depth = traced[:, DEPTH]
         # Fine relief would drown in the depth's range, so it gets a channel of its own.
         relief = (20 * (depth - functional.avg_pool2d(depth, 3, 1, 1))).clamp(-1, 1)
-        levels = [
-            functional.relu(
-                self.stem(torch.cat([traced.movedim(1, -1), relief[..., None]], -1).movedim(-1, 1))
-            )
-        ]
+        levels = [functional.relu(self.stem(torch.cat([traced.movedim(1, -1), relief[..., None]], -1).movedim(-1, 1)))]
         for down in self.down:
             levels.append(down(levels[-1]))
         features = levels.pop()

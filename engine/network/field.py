@@ -29,6 +29,7 @@ class Encoding:
     """All that the field needs to answer for any point."""
 
     outline: Tensor  #: as in SketchBatch
+    drawn: Tensor
     planes: Tensor  #: (b, 3, c, n/4, n/4)
     volume: Tensor  #: (b, c, CELLS, CELLS, CELLS), indexed [z, y, x]
     silhouettes: Tensor  #: (b, 3, n/2, n/2) logits of the true silhouettes, holes and missing views included
@@ -114,7 +115,11 @@ class Field(nn.Module):
         silhouettes = functional.pixel_shuffle(self.to_silhouettes(planes), 2)[:, 0].float()
         silhouettes = silhouettes + drawn_logits(sketches)
         return Encoding(
-            sketches.outline, planes.unflatten(0, (count, 3)), volume, silhouettes.unflatten(0, (count, 3))
+            sketches.outline,
+            sketches.drawn,
+            planes.unflatten(0, (count, 3)),
+            volume,
+            silhouettes.unflatten(0, (count, 3)),
         )
 
     def query(self, encoding: Encoding, points: Tensor) -> tuple[Tensor, Tensor]:

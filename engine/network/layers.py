@@ -32,9 +32,7 @@ class Attention(nn.Module):
         self.heads = heads
         self.before_mixing, self.before_mlp = nn.LayerNorm(channels), nn.LayerNorm(channels)
         self.qkv, self.out = nn.Linear(channels, 3 * channels), nn.Linear(channels, channels)
-        self.mlp = nn.Sequential(
-            nn.Linear(channels, 3 * channels), nn.ReLU(), nn.Linear(3 * channels, channels)
-        )
+        self.mlp = nn.Sequential(nn.Linear(channels, 3 * channels), nn.ReLU(), nn.Linear(3 * channels, channels))
 
     def forward(self, tokens: Tensor) -> Tensor:
         query, key, value = self.qkv(self.before_mixing(tokens)).unflatten(2, (3, self.heads, -1)).unbind(2)

@@ -60,7 +60,5 @@ def load_network(path: Path = BUNDLED_WEIGHTS) -> Network:
         network = Network(about["width"])
         network.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, RuntimeError, json.JSONDecodeError) as error:
-        raise OrthosketchError(
-            f"The model {path} is missing, damaged or not an Orthosketch model."
-        ) from error
+        raise OrthosketchError(f"The model {path} is missing, damaged or not an Orthosketch model.") from error
     return network.eval()

@@ -43,9 +43,7 @@ def predict_maps(network: Network, drawing: Drawing) -> Maps:
     grids = evaluate(network.field, network.field.encode(sketches))
     traced, radius = trace(*grids, sketches, list(range(len(CAMERAS))))
     rows, columns = window(traced)
-    parts = [
-        network.decoder(views) for views in traced[:, :, rows, columns].split(2 if traced.is_cpu else 12)
-    ]
+    parts = [network.decoder(views) for views in traced[:, :, rows, columns].split(2 if traced.is_cpu else 12)]
     depth, normals, logits = (torch.cat(part) for part in zip(*parts, strict=True))
     maps = traced.new_zeros(len(CAMERAS), MAP_PX, MAP_PX, 5)
     maps[:, rows, columns] = torch.cat([depth[..., None], normals, logits.sigmoid()[..., None]], dim=-1)

@@ -31,9 +31,7 @@ def _ray_spans(shell: Tensor, cameras: Tensor, radius: float) -> tuple[Tensor, T
     return extremes[:, 0], -extremes[:, 1]
 
 
-def _march(
-    distance: Tensor, origins: Tensor, towards: Tensor, near: Tensor, far: Tensor
-) -> tuple[Tensor, Tensor]:
+def _march(distance: Tensor, origins: Tensor, towards: Tensor, near: Tensor, far: Tensor) -> tuple[Tensor, Tensor]:
     """Each ray's depth at its first hit, or else where it came closest, and the least distance that it met."""
     depth, clearance = near.clone(), torch.full_like(near, torch.inf)
     rays, at = torch.arange(len(near), device=near.device), near
@@ -72,9 +70,7 @@ def trace(distance: Tensor, normals: Tensor, sketches: SketchBatch, views: list[
     # The slope is shallow where the field is unsure, so its length is kept.
     directions = torch.stack([functional.normalize(read(normals, points), dim=1), read(slope, points)], dim=1)
     flat = torch.stack([points[:, list(VIEW_AXES[name])] for name in VIEWS]) / CANVAS_RADIUS
-    drawing = sample(
-        torch.stack([halve(sketches.ink[0]), halve(sketches.outline[0]) / (3 * CLOSE)], dim=1), flat
-    )
+    drawing = sample(torch.stack([halve(sketches.ink[0]), halve(sketches.outline[0]) / (3 * CLOSE)], dim=1), flat)
     predicted, gradient = (directions[:, :, None] * basis[:, None]).sum(dim=3).unbind(1)
     channels = [
         depth,

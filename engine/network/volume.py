@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_RADIUS
+from ..frame import CANVAS_RADIUS, DEPTH_AXIS, VIEWS
 from .field import Encoding, Field
 from .layers import sample
 
@@ -13,16 +13,31 @@ GRID_CELLS = 128
 GRID_PITCH = 2 * CANVAS_RADIUS / GRID_CELLS
 #: Each level's cells, and the distance to the surface within which its cells are asked about.
 LEVELS = ((32, torch.inf), (64, 0.06), (GRID_CELLS, 0.024))
-#: Nothing is solid this far outside a drawn outline, in shape units.
+#: The field may bulge this far beyond a drawn outline while it is evaluated, in shape units ...
 HULL_MARGIN = 0.02
+#: ... and this far in the end.
+LOWERED_MARGIN = 0.006
+#: A ray through a silhouette gets this deep into the shape, and the field is lowered by at most so much for it.
+LEAST_DEPTH, MOST_SHORTFALL = 0.005, 0.04
 #: Points per call of the MLP. Its activations then stay in the CPU's cache.
 CHUNK_POINTS = 8192
 
 
-def _hull(outline: Tensor, cells: int) -> Tensor:
-    """The visual hull's signed distance [z, y, x]."""
-    front, side, top = -functional.adaptive_max_pool2d(-outline, cells)
+def _extruded(pictures: Tensor) -> Tensor:
+    """The greatest of three pictures, each extruded along its view's axis, as a volume [z, y, x]."""
+    front, side, top = pictures
     return torch.maximum(torch.maximum(front[:, None], side[:, :, None]), top)
+
+
+def _shortfall(distance: Tensor, outline: Tensor, drawn: Tensor) -> Tensor:
+    """How far to lower the field so that every ray through a drawn silhouette meets the shape.
+
+    Where the network cannot tell at what depth a thin part lies, it is nowhere more likely than not, and a wing
+    would vanish. Lowering the whole ray makes the part appear where it is most likely.
+    """
+    least = torch.stack([distance.amin(dim=2 - DEPTH_AXIS[view]) for view in VIEWS])
+    missing = (least - outline.clamp(min=-LEAST_DEPTH)).clamp(0, MOST_SHORTFALL) * (outline < 0) * drawn[:, None, None]
+    return _extruded(functional.avg_pool2d(functional.max_pool2d(missing, 3, 1, 1), 3, 1, 1))
 
 
 def cell_centres(cells: Tensor, count: int) -> Tensor:
@@ -30,21 +45,24 @@ def cell_centres(cells: Tensor, count: int) -> Tensor:
     return ((cells + 0.5) * 2 / count - 1) * CANVAS_RADIUS
 
 
-def evaluate(
-    field: Field, encoding: Encoding, levels: tuple[tuple[int, float], ...] = LEVELS
-) -> tuple[Tensor, Tensor]:
+def evaluate(field: Field, encoding: Encoding, levels: tuple[tuple[int, float], ...] = LEVELS) -> tuple[Tensor, Tensor]:
     """Signed distances (n, n, n) and, near the surface, predicted normals (3, n, n, n), indexed [z, y, x]."""
-    distance = encoding.outline.new_zeros(1, 1, 1)
+    distance = lowered = encoding.outline.new_zeros(1, 1, 1)
     for cells, band in levels:
         distance = functional.interpolate(distance[None, None], size=cells, mode="trilinear")[0, 0]
-        floor = _hull(encoding.outline[0], cells) - HULL_MARGIN
+        outline = -functional.adaptive_max_pool2d(-encoding.outline[0], cells)
+        floor = _extruded(outline) - HULL_MARGIN
         distance = torch.maximum(distance, floor)
-        z, y, x = ((distance.abs() < band) & (floor < 3 * CANVAS_RADIUS / cells)).nonzero(as_tuple=True)
+        lowered = functional.interpolate(lowered[None, None], size=cells, mode="trilinear")[0, 0]
+        near = (distance > -band) & (distance - lowered < band)
+        z, y, x = (near & (floor < 3 * CANVAS_RADIUS / cells)).nonzero(as_tuple=True)
         points = cell_centres(torch.stack([x, y, z], dim=1), cells)
         chunks = points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
         answers = [field.query(encoding, chunk[None]) for chunk in chunks]
         found, normals = (torch.cat(column, dim=1)[0] for column in zip(*answers, strict=True))
         distance[z, y, x] = torch.maximum(found, floor[z, y, x])
+        lowered = _shortfall(distance, functional.adaptive_avg_pool2d(encoding.outline[0], cells), encoding.drawn[0])
+    distance = torch.maximum(distance - lowered, floor + HULL_MARGIN - LOWERED_MARGIN)
     normal_grid = distance.new_zeros(3, *distance.shape)
     normal_grid[:, z, y, x] = functional.normalize(normals, dim=1).T
     # Close what reaches the grid's border.
@@ -70,7 +88,5 @@ def surface_points(distance: Tensor, normals: Tensor) -> tuple[Tensor, Tensor]:
         crossings.append(cells)
     points = cell_centres(torch.cat(crossings).flip(1), len(distance))
     slope = torch.stack(torch.gradient(distance)[::-1])
-    both = functional.normalize(read(normals, points), dim=1) + functional.normalize(
-        read(slope, points), dim=1
-    )
+    both = functional.normalize(read(normals, points), dim=1) + functional.normalize(read(slope, points), dim=1)
     return points, functional.normalize(both, dim=1)

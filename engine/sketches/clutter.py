@@ -75,7 +75,5 @@ def _belongs(part: Array, share: float, figure_px: float, reach: int) -> bool:
     """Whether a part that stands apart from the main one is a body of its own or a long, bent stroke."""
     if share < SMALLEST_PART or is_writing(part, figure_px):
         return False
-    body = raster.shrink(
-        np.pad(raster.fill(raster.grow(part, reach)), 1), reach + max(round(0.015 * figure_px), 2)
-    )
+    body = raster.shrink(np.pad(raster.fill(raster.grow(part, reach)), 1), reach + max(round(0.015 * figure_px), 2))
     return bool(body.sum() > 0.1 * part.size) or min(part.shape) > 0.2 * figure_px

@@ -45,16 +45,12 @@ class Drawing:
 
     def onto_figure(self, view: str, canvas: Array) -> Array:
         """A picture that covers the canvas, at any resolution, resampled to a figure's pixels."""
-        to_canvas = (
-            raster.affine(len(canvas) / CANVAS_PX, 0) @ np.linalg.inv(_FROM_CANVAS) @ self.to_shape[view]
-        )
+        to_canvas = raster.affine(len(canvas) / CANVAS_PX, 0) @ np.linalg.inv(_FROM_CANVAS) @ self.to_shape[view]
         return raster.warp(canvas, to_canvas, self.figures[view].filled.shape)
 
     def outlines(self) -> list[Outline]:
         """Each view's outline in shape units, about one sample to a pixel."""
-        return [
-            outline_of(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()
-        ]
+        return [outline_of(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()]
 
     def to_plane(self, view: str) -> Array:
         """(3, 3) from a figure's pixels to where they land, in plane coordinates."""
@@ -73,9 +69,7 @@ def outline_of(view: str, distance: Array, to_shape: Array) -> Outline:
 def prepare(sketches: dict[str, Sketch]) -> Drawing:
     """Read and register the `sketches`, which are keyed by view."""
     sketches = {
-        v: sketches[v]
-        for v in VIEWS
-        if v in sketches and (sketches[v].image is not None or sketches[v].strokes)
+        v: sketches[v] for v in VIEWS if v in sketches and (sketches[v].image is not None or sketches[v].strokes)
     }
     if not sketches:
         raise OrthosketchError("There is no sketch to work from: give a front, side or top sketch.")
@@ -85,11 +79,7 @@ def prepare(sketches: dict[str, Sketch]) -> Drawing:
     figures |= {view: figures[view].turned(turn) for view, turn in turns.items()}
     figures, notes = orient(figures, set(figures) - placed - set(turns))
 
-    boxes = {
-        view: np.sort(raster.apply(f.to_source, f.box), axis=0)
-        for view, f in figures.items()
-        if view in placed
-    }
+    boxes = {view: np.sort(raster.apply(f.to_source, f.box), axis=0) for view, f in figures.items() if view in placed}
     sizes = {view: np.ptp(f.box, axis=0) * np.abs(f.to_source[:2, :2]).max() for view, f in figures.items()}
     one_paper = not placed and len({tuple(sorted(f.paper_px)) for f in figures.values()}) == 1
     if not (one_paper and registration.drawn_to_one_scale(sizes)):

@@ -36,9 +36,7 @@ class Figure:
         # Twice the area over the perimeter is a stroke's width.
         rough_pen_px = min(2 * marked.sum() / max(raster.rim(marked).sum(), 1), WIDEST_PEN_PX)
         solid_ink = raster.shrink(marked, 6).sum() > 0.5 * marked.sum()
-        filled = fill_outline(
-            marked, 2 if solid_ink and rough_pen_px == WIDEST_PEN_PX else rough_pen_px, FIGURE_PX
-        )
+        filled = fill_outline(marked, 2 if solid_ink and rough_pen_px == WIDEST_PEN_PX else rough_pen_px, FIGURE_PX)
         depth = ndimage.distance_transform_edt(filled)
         pen_px = _outline_width(lines, filled, depth)
         if pen_px:
@@ -107,9 +105,7 @@ class Figure:
         forward = np.eye(3)
         forward[:2, :2], forward[:2, 2] = turn, -np.minimum(turn @ self.filled.shape[::-1], 0)
         page = Page(moved(self.page.ink), None if self.page.opaque is None else moved(self.page.opaque))
-        return replace(
-            self, page=page, filled=moved(self.filled), to_source=self.to_source @ np.linalg.inv(forward)
-        )
+        return replace(self, page=page, filled=moved(self.filled), to_source=self.to_source @ np.linalg.inv(forward))
 
 
 def _outline_width(lines: Array, filled: Array, depth: Array) -> float:

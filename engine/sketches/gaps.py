@@ -62,9 +62,7 @@ def overshoots(filled: Array, depth: Array, pen_px: float, size_px: float) -> Ar
         probe = max(length, 4 * pen_px)
         ends = middle + np.outer((1, -1), along) * (length / 2 + probe)
         across = along[::-1] * (1, -1) * probe
-        ahead, left, right = (
-            ndimage.map_coordinates(depth, (ends + k * across).T, order=0) for k in (0, 1, -1)
-        )
+        ahead, left, right = (ndimage.map_coordinates(depth, (ends + k * across).T, order=0) for k in (0, 1, -1))
         end = int(np.argmax(left + right + ahead))
         runs_on_outline = ahead[end] < 0.35 * probe and min(left[end], right[end]) == 0
         if runs_on_outline and max(left[end], right[end]) > 0.5 * probe and ahead[1 - end] == 0:

@@ -38,9 +38,7 @@ def read_image(source: Path | Array | bytes) -> Image.Image:
     # Our own limit replaces Pillow's lower one, for this call only.
     their_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
-        with Image.open(
-            io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS
-        ) as image:
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
             _check_size(*image.size)
             longest = max(image.size)
             image.draft(None, (KEPT_PX // 2, KEPT_PX // 2))

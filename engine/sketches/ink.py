@@ -125,21 +125,19 @@ def _uneven_paper(coarse: Array) -> Array:
     # Continuing the edge outward keeps a narrow strip of table from looking like a stroke.
     closed = ndimage.grey_closing(np.pad(ndimage.uniform_filter(coarse, 3), reach, "edge"), 2 * reach + 1)
     closed = closed[reach:-reach, reach:-reach]
-    brightest_beyond = [
-        np.rot90(np.maximum.accumulate(np.rot90(closed, turns), axis=0), -turns) for turns in range(4)
-    ]
+    brightest_beyond = [np.rot90(np.maximum.accumulate(np.rot90(closed, turns), axis=0), -turns) for turns in range(4)]
     basins = np.minimum.reduce(brightest_beyond)
     return np.where(basins > 1.3 * closed, basins, closed)
 
 
 def full_strength(darkness: Array) -> Array:
     """`darkness` with the paper's grain at 0 and a firm line at 1."""
-    step = max(darkness.size // 250_000, 1) | 1
-    floor, lower = np.percentile(darkness.ravel()[::step], (20, 5))
-    grain = min(floor + 3 * (floor - lower), 0.15)
-    if darkness.max() < grain + FAINTEST_INK:
+    rows = darkness[:: max(darkness.size // 250_000, 1)]
+    noise = 1.05 * np.median(np.abs(rows[:, 3:] - rows[:, :-3])) if rows.shape[1] > 3 else 0
+    grain = min(np.percentile(rows, 30) + 3 * noise, 0.15)
+    marks = darkness[darkness > grain + max(FAINTEST_INK, min(3 * noise, 0.15))]
+    if not len(marks):
         raise Unusable("is blank")
-    marks = darkness[darkness > grain + FAINTEST_INK]
     # Weighting by darkness lets the lines outvote a large area of grain or of pale colour.
     marks = np.sort(marks[:: max(len(marks) // 100_000, 1)])
     weight = np.cumsum((marks - grain) ** 2)

@@ -11,7 +11,7 @@ PROFILE_PX = 96
 #: The top view is turned if that cuts a mismatch of proportions above the first figure to this share of it.
 GROSS_MISMATCH, MENDED_SHARE = np.log(1.3), 0.4
 #: The side view is mirrored if that raises its agreement with the top view by this much.
-CLEARLY_BETTER = 0.45
+CLEARLY_BETTER = 0.28
 
 
 def _cropped(figure: Figure, picture: Array) -> Array:
@@ -51,9 +51,7 @@ def orient(figures: dict[str, Figure], free: set[str]) -> tuple[dict[str, Figure
         # Anticlockwise wins a tie: blueprints show the top view facing left, like the side view above it.
         left, right = top.turned(QUARTER_TURN), top.turned(-QUARTER_TURN)
         top = right if _agreement(front, side, right) > _agreement(front, side, left) + 0.05 else left
-        return {**figures, "top": top}, [
-            "The top view was turned by a quarter to fit the front and side views."
-        ]
+        return {**figures, "top": top}, ["The top view was turned by a quarter to fit the front and side views."]
     if "side" in free:
         mirrored = side.turned(MIRROR)
         if _agreement(front, mirrored, top) > _agreement(front, side, top) + CLEARLY_BETTER:

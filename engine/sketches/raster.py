@@ -55,9 +55,7 @@ def warp(picture: Array, to_source: Array, shape: tuple[int, ...], outside: floa
     fine = int(np.clip(np.ceil(np.abs(to_source[:2, :2]).max() - 0.2), 1, 4))
     matrix = (to_source[:2] / (fine, fine, 1)).ravel().tolist()
     large = (size[0] * fine, size[1] * fine)
-    found = image.transform(
-        large, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, fillcolor=outside
-    )
+    found = image.transform(large, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, fillcolor=outside)
     return np.asarray(found.reduce(fine))
 
 

@@ -49,9 +49,7 @@ def _read(sketch: Sketch) -> Figure:
         source, box = _clean_page(sketch.image)
         to_plane = raster.affine(1.0, 0.0)
         if sketch.placement is not None:
-            to_plane = np.vstack([sketch.placement, (0, 0, 1)]) @ raster.affine(
-                1 / np.array(source.ink.shape[::-1]), 0
-            )
+            to_plane = np.vstack([sketch.placement, (0, 0, 1)]) @ raster.affine(1 / np.array(source.ink.shape[::-1]), 0)
             if np.linalg.cond(to_plane[:2, :2]) > 50:
                 raise Unusable("stands edge-on to its plane")
         extent.append(raster.apply(to_plane, np.array([(x, y) for x in box[:, 0] for y in box[:, 1]])))

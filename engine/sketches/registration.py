@@ -55,9 +55,7 @@ def common_box(boxes: dict[str, Array], placed: set[str]) -> Array:
         if anchors := [view for view in showing if view in placed]:
             box[:, axis] = np.mean([along(boxes, view, axis) for view in anchors], axis=0)
         elif showing:
-            box[:, axis] = np.mean([np.ptp(along(boxes, view, axis)) for view in showing]) * np.array(
-                [-0.5, 0.5]
-            )
+            box[:, axis] = np.mean([np.ptp(along(boxes, view, axis)) for view in showing]) * np.array([-0.5, 0.5])
     return box
 
 
@@ -71,9 +69,7 @@ def disagreements(boxes: dict[str, Array], placed: set[str]) -> list[str]:
         mismatch = max(front / side / top, top * side / front) - 1
         flattest = min(np.ptp(box, axis=0).min() for box in boxes.values()) / longest
         if mismatch > max(NOTABLE_DISAGREEMENT, HAND_ERROR / flattest):
-            notes.append(
-                f"The top view's proportions disagree with the front and side views by {mismatch:.0%}."
-            )
+            notes.append(f"The top view's proportions disagree with the front and side views by {mismatch:.0%}.")
         return notes
     for a, b, axis in shared_axes(list(boxes)):
         first, second = along(boxes, a, axis), along(boxes, b, axis)
@@ -83,7 +79,5 @@ def disagreements(boxes: dict[str, Array], placed: set[str]) -> list[str]:
         if apart > limit:
             notes.append(f"The {a} and {b} views disagree in {DIMENSIONS[axis]} by {apart / length:.0%}.")
         elif shifted > limit and {a, b} <= placed:
-            notes.append(
-                f"The {a} and {b} views are out of line by {shifted / length:.0%} of the {DIMENSIONS[axis]}."
-            )
+            notes.append(f"The {a} and {b} views are out of line by {shifted / length:.0%} of the {DIMENSIONS[axis]}.")
     return notes

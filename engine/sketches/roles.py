@@ -31,16 +31,16 @@ def propose_roles(boxes: list[Array], inks: list[Array]) -> list[str | None]:
     def named(**roles: int) -> list[str | None]:
         return [next((role for role, index in roles.items() if index == k), None) for k in range(count)]
 
+    # Four or more drawings of one height in one row are a turnaround, whatever lengths happen to match.
+    turnaround = count > 3 and np.ptp([box[:, 1] for box in boxes], axis=0).max() < 0.1 * np.exp(height.max())
     triples = []
-    for front, side, top in permutations(range(count), 3):
+    for front, side, top in permutations(range(0 if turnaround else count), 3):
         upright = max(abs(width[top] - width[front]), abs(height[top] - width[side]))
         turned = max(abs(height[top] - width[front]), abs(width[top] - width[side])) + 0.02
         misfit = max(abs(height[front] - height[side]), min(upright, turned))
-        if misfit < SAME_LENGTH and not (count > 3 and mirrors(front, top) and mirrors(side, top)):
-            in_line = abs(boxes[front].mean(axis=0)[1] - boxes[side].mean(axis=0)[1]) < 0.1 * np.exp(
-                height[front]
-            )
-            habit = 0.004 * (front + 0.5 * side) + 0.01 * (not in_line)
+        if misfit < SAME_LENGTH:
+            in_line = abs(boxes[front].mean(axis=0)[1] - boxes[side].mean(axis=0)[1]) < 0.1 * np.exp(height[front])
+            habit = 0.004 * (front + 0.5 * side) + 0.05 * (not in_line)
             triples.append((misfit + 0.1 * lopsided[front] + habit, front, side, top))
     if triples:
         _, front, side, top = min(triples)
@@ -53,9 +53,7 @@ def propose_roles(boxes: list[Array], inks: list[Array]) -> list[str | None]:
         if above:
             return named(**{"front" if lopsided[0] < SAME_SHAPE else "side": 0, "top": above[0]})
     front = min(standing, key=lambda k: lopsided[k] + 0.02 * k)
-    others = [k for k in standing if k != front and not mirrors(front, k)] or [
-        k for k in standing if k != front
-    ]
+    others = [k for k in standing if k != front and not mirrors(front, k)] or [k for k in standing if k != front]
     if not others:
         return named(front=front)
     # A three-quarter view's width lies between the front's and the side's, or a little beyond the wider.
@@ -64,6 +62,4 @@ def propose_roles(boxes: list[Array], inks: list[Array]) -> list[str | None]:
     if len(between) % 2:
         return named(front=front, side=between[len(between) // 2])
     paired = [k for k in others if any(mirrors(k, j) for j in others if j != k)]
-    return named(
-        front=front, side=max(paired or others, key=lambda k: abs(width[k] - width[front]) - 0.01 * k)
-    )
+    return named(front=front, side=max(paired or others, key=lambda k: abs(width[k] - width[front]) - 0.01 * k))

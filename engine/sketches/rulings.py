@@ -35,11 +35,7 @@ class _Line:
     def tails(self) -> tuple[int, int]:
         """The free length at each end."""
         joints = np.flatnonzero(self.joined)
-        return (
-            (int(joints[0]), int(len(self.joined) - 1 - joints[-1]))
-            if len(joints)
-            else (len(self.joined),) * 2
-        )
+        return (int(joints[0]), int(len(self.joined) - 1 - joints[-1])) if len(joints) else (len(self.joined),) * 2
 
     @property
     def weight(self) -> float:
@@ -76,12 +72,12 @@ def _lines(ink: Array, upright: bool) -> list[_Line]:
     return lines
 
 
-def _pen_mass(ink: Array) -> float:
-    """The ink across the heavier of the page's lines."""
+def _pen_mass(ink: Array, is_sheet: bool) -> float:
+    """The ink across the figure's lines. Crowded lines overstate it, and a sheet's many rulings understate it."""
     marked = ink > MARKED
     side = max(int(THICKEST * max(ink.shape)), 7) | 1
     across = np.minimum(*(ndimage.uniform_filter1d(ink, side, axis)[marked] for axis in (0, 1))) * side
-    return float(np.percentile(across, 65)) if len(across) else 0.0
+    return float(np.percentile(across, 60 if is_sheet else 25)) if len(across) else 0.0
 
 
 def _measurements(lines: list[_Line], ink: Array) -> set[int]:
@@ -89,9 +85,7 @@ def _measurements(lines: list[_Line], ink: Array) -> set[int]:
     size = max(ink.shape)
     pieces, _ = ndimage.label(ink > MARKED, raster.EIGHT_WAYS)
     windows = [w for w in ndimage.find_objects(pieces) if 4 < max(pieces[w].shape) < 0.04 * size]
-    letters = np.array([[(span.start + span.stop) / 2 for span in window] for window in windows]).reshape(
-        -1, 2
-    )
+    letters = np.array([[(span.start + span.stop) / 2 for span in window] for window in windows]).reshape(-1, 2)
     found, slack = set(), 0.022 * size
     for k, bar in enumerate(lines):
         level = (bar.rows.start + bar.rows.stop) / 2 - 3
@@ -129,7 +123,7 @@ def without_rulings(page: Page, is_sheet: bool = False) -> Page:
         lines = _lines(ink, False) + _lines(ink, True)
         if not any(max(line.tails) > 4 for line in lines):
             break
-        pen = pen or _pen_mass(ink)
+        pen = pen or _pen_mass(ink, is_sheet)
         measuring, before, heavy = _measurements(lines, ink), ink.copy(), []
         for k, line in enumerate(lines):
             length, span = len(line.mass), ink.shape[not line.upright]
@@ -155,7 +149,5 @@ def _restore_edges(ink: Array, before: Array, erased: list[tuple[_Line, Array]])
         rows = slice(max(line.rows.start - 3, 0), line.rows.stop - 3)
         for (span,) in ndimage.find_objects(ndimage.label(plain)[0]):
             left, right = line.columns.start + span.start, line.columns.start + span.stop
-            if set(labels[rows, max(left - 2, 0) : left].flat) & set(labels[rows, right : right + 2].flat) - {
-                0
-            }:
+            if set(labels[rows, max(left - 2, 0) : left].flat) & set(labels[rows, right : right + 2].flat) - {0}:
                 target[rows, left:right] = source[rows, left:right]

@@ -86,8 +86,7 @@ def split(source: Path | Array | bytes) -> list[SheetView]:
         if role == "top" and "front" not in roles:
             paper = np.rot90(paper)  # It faces left, like the side view that it is drawn with.
         left, top, right, bottom = (
-            round(image.info["shrunk"] * edge)
-            for edge in (box[0, 0], rows - box[1, 1], box[1, 0], rows - box[0, 1])
+            round(image.info["shrunk"] * edge) for edge in (box[0, 0], rows - box[1, 1], box[1, 0], rows - box[0, 1])
         )
         views.append(SheetView((left, top, right, bottom), role, np.rint(255 * (1 - paper)).astype(np.uint8)))
     return views

@@ -48,9 +48,7 @@ def draw_strokes(page: Page, strokes: list[Array]) -> Page:
         correction = outline and outline.correction(strokes[index])
         if correction:
             strokes[index], erased = correction
-            page = Page(np.maximum(page.ink, _ink(strokes[drawn:index], page.ink.shape)), page.opaque).only(
-                ~erased
-            )
+            page = Page(np.maximum(page.ink, _ink(strokes[drawn:index], page.ink.shape)), page.opaque).only(~erased)
             drawn, outline = index, None
     return Page(np.maximum(page.ink, _ink(strokes[drawn:], page.ink.shape)), page.opaque)
 
@@ -80,9 +78,7 @@ class _Outline:
         if stretch is None or not 0.45 * length < len(stretch) < 1.7 * length:
             return None
         chord = unit(ends[1] - ends[0])
-        old_bow, new_bow = (
-            np.abs((path - ends[0]) @ (chord[1], -chord[0])).max() for path in (stretch, joined)
-        )
+        old_bow, new_bow = (np.abs((path - ends[0]) @ (chord[1], -chord[0])).max() for path in (stretch, joined))
         limit = np.cos(np.radians(STEEP_DEGREES if new_bow > old_bow else SHALLOW_DEGREES))
         for end in ends:
             old, new = (_heading(path, end, 0.2 * length) for path in (stretch, resample(stroke)))
@@ -95,7 +91,7 @@ class _Outline:
         erased = (raster.grow(old_line, reach) | (between & self.body)) & ~new_line
         # The old line stays where it leads up to the joints.
         rows, columns = np.indices(erased.shape) + 0.5
-        for end, other in (ends, ends[::-1]):
+        for end in ends:
             inward = _heading(stretch, end, 3 * reach)
             behind = (columns - end[0]) * inward[0] + (rows - end[1]) * inward[1] < 1
             erased &= ~(behind & (np.hypot(columns - end[0], rows - end[1]) < 2 * reach))
@@ -107,9 +103,7 @@ class _Outline:
         for x, y in ends.astype(int):
             line[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3] = False
         pieces, _ = ndimage.label(line, raster.EIGHT_WAYS)
-        first, second = (
-            set(pieces[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].flat) for x, y in ends.astype(int)
-        )
+        first, second = (set(pieces[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].flat) for x, y in ends.astype(int))
         paths = [np.argwhere(pieces == piece)[:, ::-1] + 0.5 for piece in sorted(first & second - {0})]
         if len(paths) != 2:
             return None
@@ -121,9 +115,7 @@ class _Outline:
 def resample(stroke: Array, spacing: float = 1.0) -> Array:
     """`stroke` with evenly spaced points."""
     along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(stroke, axis=0), axis=1))])
-    return np.column_stack(
-        [np.interp(np.arange(0, along[-1] + spacing, spacing), along, axis) for axis in stroke.T]
-    )
+    return np.column_stack([np.interp(np.arange(0, along[-1] + spacing, spacing), along, axis) for axis in stroke.T])
 
 
 def _heading(path: Array, end: Array, reach: float) -> Array:

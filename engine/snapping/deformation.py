@@ -36,15 +36,10 @@ class Deformer:
         key = np.ravel_multi_index(tuple((grid - grid.min(axis=0)).T), np.ptp(grid, axis=0) + 1)
         node = components(edges[key[edges[:, 0]] == key[edges[:, 1]]], count)
         nodes = node.max() + 1
-        centres = (
-            np.column_stack([np.bincount(node, axis) for axis in mesh.vertices.T])
-            / np.bincount(node)[:, None]
-        )
+        centres = np.column_stack([np.bincount(node, axis) for axis in mesh.vertices.T]) / np.bincount(node)[:, None]
         pairs = node[edges[node[edges[:, 0]] != node[edges[:, 1]]]]
         pairs = np.vstack([pairs, _touching(pairs, centres, cell)])
-        links = sparse.csr_array(
-            (np.ones(2 * len(pairs)), (pairs.ravel(), pairs[:, ::-1].ravel())), (nodes, nodes)
-        )
+        links = sparse.csr_array((np.ones(2 * len(pairs)), (pairs.ravel(), pairs[:, ::-1].ravel())), (nodes, nodes))
         links.data[:] = 1
 
         ring = links + sparse.eye_array(nodes, format="csr")
@@ -56,16 +51,12 @@ class Deformer:
         near.data = (1 - np.einsum("ni,ni->n", offset, offset) / (1.8 * cell) ** 2).clip(1e-3) ** 4
         self.blend = sparse.diags_array((1 if freedom is None else freedom) / near.sum(axis=1)) @ near
 
-        area = np.bincount(
-            node, to_vertices(mesh, np.linalg.norm(face_areas(mesh), axis=1)[:, None])[:, 0] / 3
-        )
+        area = np.bincount(node, to_vertices(mesh, np.linalg.norm(face_areas(mesh), axis=1)[:, None])[:, 0] / 3)
         mass = sparse.diags_array((area / cell**2).clip(0.2))
         links = links.tocoo()
         length = np.linalg.norm(centres[links.row] - centres[links.col], axis=1)
         links.data = (
-            0.5
-            * np.sqrt(mass.diagonal()[links.row] * mass.diagonal()[links.col])
-            / np.maximum(length / cell, 0.7) ** 2
+            0.5 * np.sqrt(mass.diagonal()[links.row] * mass.diagonal()[links.col]) / np.maximum(length / cell, 0.7) ** 2
         )
         laplacian = sparse.diags_array(links.sum(axis=1)) - links.tocsr()
         bending = laplacian @ sparse.diags_array(1 / mass.diagonal()) @ laplacian

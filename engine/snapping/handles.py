@@ -56,6 +56,4 @@ def find_handles(mesh: Mesh, outline: Outline, reach: float) -> Handles:
     flat = unit(normals[vertex] + outline.normals[sample])
     directions = np.zeros((len(vertex), 3))
     directions[:, axes] = flat
-    return Handles(
-        rim[vertex[good]], directions[good], np.einsum("ni,ni->n", offset, flat)[good], weights[good]
-    )
+    return Handles(rim[vertex[good]], directions[good], np.einsum("ni,ni->n", offset, flat)[good], weights[good])

@@ -35,9 +35,7 @@ def _open_stroke(mesh: Mesh, view: str, stroke: Array) -> Outline:
 
 
 def _joined(parts: list[Outline]) -> Outline:
-    positions, normals = (
-        np.vstack([getattr(part, name) for part in parts]) for name in ("positions", "normals")
-    )
+    positions, normals = (np.vstack([getattr(part, name) for part in parts]) for name in ("positions", "normals"))
     return replace(parts[0], positions=positions, normals=normals)
 
 
@@ -47,9 +45,7 @@ def _outlines(mesh: Mesh, drawing: Drawing, centre: Array, scale: float) -> list
     for view, figure in drawing.figures.items():
         axes, sketch = list(VIEW_AXES[view]), drawing.sketches[view]
         if sketch.image is None and not figure.cells.any():
-            outlines[view] = _joined(
-                [_open_stroke(mesh, view, (s - centre[axes]) / scale) for s in sketch.strokes]
-            )
+            outlines[view] = _joined([_open_stroke(mesh, view, (s - centre[axes]) / scale) for s in sketch.strokes])
         else:
             drawn = outline_of(view, figure.distance, figure.to_source)
             positions = (drawn.positions - centre[axes]) / scale
@@ -110,9 +106,7 @@ def refine(mesh: Mesh, drawing: Drawing, options: SnapOptions) -> Reconstruction
     if all(outline.partial for outline in outlines):
         freedom = freedom * _near_strokes(start, outlines)
     if not any(len(find_handles(start, outline, LEVELS[0][1]).vertices) for outline in outlines):
-        raise OrthosketchError(
-            "No outline is near the mesh's silhouette: move the mesh onto the sketches first."
-        )
+        raise OrthosketchError("No outline is near the mesh's silhouette: move the mesh onto the sketches first.")
 
     for cell, reach in LEVELS:
         deformer = None

@@ -54,9 +54,7 @@ def _with_holes(sketches: Sketches, model: Path | None) -> Drawing:
     return _pipeline().find_holes(drawing, _pipeline().network_for(model))
 
 
-def survey(
-    progress: Progress, model: Path | None, sketches: Sketches
-) -> tuple[dict[str, Survey], tuple[str, ...]]:
+def survey(progress: Progress, model: Path | None, sketches: Sketches) -> tuple[dict[str, Survey], tuple[str, ...]]:
     """How each view is read, and the notes that a reconstruction would come with."""
     drawing = _with_holes(sketches, model)
     surveys = {}
@@ -77,17 +75,13 @@ def decode(progress: Progress, model: Path | None, view: str, source: Path | Arr
     return file.getvalue()
 
 
-def lay_out(
-    progress: Progress, model: Path | None, sketches: Sketches
-) -> tuple[dict[str, Array], tuple[str, ...]]:
+def lay_out(progress: Progress, model: Path | None, sketches: Sketches) -> tuple[dict[str, Array], tuple[str, ...]]:
     """For each image with no placement, the one that puts it where the mesh will land; and notes on the fit."""
     drawing = prepare(sketches)
     placements = {}
     for view in (view for view, s in sketches.items() if s.image is not None and s.placement is None):
         figure = drawing.figures[view]
-        from_unit_square = np.linalg.inv(figure.to_source) @ raster.affine(
-            np.array(figure.paper_px, float), 0
-        )
+        from_unit_square = np.linalg.inv(figure.to_source) @ raster.affine(np.array(figure.paper_px, float), 0)
         placements[view] = (drawing.to_plane(view) @ from_unit_square)[:2]
     return placements, drawing.notes
 

@@ -49,9 +49,7 @@ def _answer(folder: Path, number: str, cancelled: set[str]) -> dict[str, Any]:
         return {"error": f"The engine's Python, {sys.executable}, cannot load a library: {error}."}
     except Exception as error:
         traceback.print_exc()
-        return {
-            "error": f"The engine failed with {type(error).__name__}: {str(error).partition(chr(10))[0]}."
-        }
+        return {"error": f"The engine failed with {type(error).__name__}: {str(error).partition(chr(10))[0]}."}
 
 
 def serve(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 import traceback
 from pathlib import Path
@@ -10,6 +11,9 @@ import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 OUT = Path(os.environ["OUT"])
+
+
+sys.stdout.reconfigure(line_buffering=True)
 
 
 def window():
@@ -84,9 +88,7 @@ def screenshot(name):
     yield 0.1
     # Blender's own screenshot is black on a virtual screen.
     with (OUT / f"{name}.png").open("wb") as file:
-        subprocess.run(
-            "xwd -root -silent | xwdtopnm -quiet | pnmtopng -quiet", shell=True, stdout=file, check=True
-        )
+        subprocess.run("xwd -root -silent | xwdtopnm -quiet | pnmtopng -quiet", shell=True, stdout=file, check=True)
 
 
 def play(steps):

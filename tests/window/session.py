@@ -1,18 +1,171 @@
 """A modeler's first session, in a real window. Saves a screenshot of each state of the panel."""
 
 import sys
+import time
 from pathlib import Path
 
 import bpy
 import numpy as np
+from mathutils import Euler, Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
-from driver import OUT, area, in_viewport, play, region, screenshot, stroke, until
+from driver import OUT, area, click, in_viewport, on_screen, play, press, region, screenshot, stroke, until
 
 ADDON = "bl_ext.user_default.orthosketch"
+#: Buttons, in pixels below the sidebar's top. A view's box grows by a row once it holds a sketch.
+ADD_PLANES, FRONT_DRAW, SIDE_DRAW, FRONT_HOLE, RECONSTRUCT = 52, 106, 207, 147, 393
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
+bpy.context.preferences.system.viewport_aa = "FXAA"
 bpy.context.preferences.use_preferences_save = False
+
+
+def module(name):
+    return sys.modules[f"{ADDON}.{name}"]
+
+
+def status():
+    return module("scene.watcher").status
+
+
+def button(below, right=185):
+    sidebar = region("UI")
+    yield from click((sidebar.x + right, sidebar.y + sidebar.height - below))
+    yield 0.3
+
+
+def meshes():
+    return [obj for obj in bpy.context.scene.objects if obj.type == "MESH"]
+
+
+def size(obj):
+    return np.ptp(np.array(obj.bound_box), axis=0)
+
+
+def draw(view, right, up):
+    root = bpy.context.scene.orthosketch.active
+    plane = root.matrix_world @ module("scene.planes").view_matrix(view)
+    yield from stroke([plane @ Vector((x, y, 0)) for x, y in zip(right, up, strict=True)])
+
+
+def pear(view, width):
+    angle = np.linspace(0.03, 6.25, 90)
+    yield from draw(view, width * np.sin(angle) * (1 - 0.45 * np.cos(angle)) / 1.087, np.cos(angle))
+
+
+def look_from_aside():
+    view = area().spaces.active.region_3d
+    view.view_perspective, view.view_distance = "PERSP", 5.2
+    view.view_rotation = Euler((1.25, 0, 0.65)).to_quaternion()
+    view.view_location = (0.25, 0.2, 0)
+
+
+def first_mesh():
+    yield from screenshot("1-empty")
+    yield from button(ADD_PLANES)
+    bpy.context.scene.orthosketch.active.rotation_euler.z = 0.4
+    yield from screenshot("2-planes")
+    yield from button(FRONT_DRAW)
+    assert bpy.context.mode == "PAINT_GREASE_PENCIL"
+    yield from pear("front", 0.75)
+    yield from until(lambda: "front" in status().surveys)
+    yield from button(SIDE_DRAW)
+    yield from screenshot("3-guides")
+    yield from pear("side", 0.6)
+    yield from until(lambda: "side" in status().surveys)
+    yield from button(RECONSTRUCT)
+    yield from until(lambda: status().stage not in ("", "Starting"))
+    yield from screenshot("4-running")
+    yield from until(meshes)
+    (result,) = meshes()
+    assert bpy.context.mode == "OBJECT"
+    assert bpy.context.view_layer.objects.active == result
+    assert np.allclose(size(result), (1.5, 1.2, 2), atol=0.04), size(result)
+    assert bpy.context.scene.tool_settings.gpencil_sculpt.lock_axis == "VIEW"
+    look_from_aside()
+    yield from screenshot("5-result")
+
+
+def cancel_and_undo():
+    before = meshes()[0].data.session_uid
+    yield from button(RECONSTRUCT)
+    assert status().stage
+    yield from press("ESC")
+    yield from until(lambda: not status().stage)
+    yield 4
+    assert [obj.data.session_uid for obj in meshes()] == [before]
+    yield from press("Z", ctrl=True)
+    yield from until(lambda: not meshes(), 10)
+    yield from press("Z", ctrl=True, shift=True)
+    yield from until(meshes, 10)
+
+
+def live_mode_and_marks():
+    bpy.context.scene.orthosketch.live = True
+    yield from button(FRONT_DRAW)
+    angle = np.linspace(0, 6.25, 40)
+    yield from draw("front", 0.25 * np.sin(angle), 0.25 * np.cos(angle) - 0.3)
+    yield from button(FRONT_HOLE, right=165)
+    yield from click(on_screen((0, 0, -0.3)))
+
+    def pierced():
+        mesh = meshes()[0].data
+        return len(mesh.vertices) - len(mesh.edges) + len(mesh.polygons) == 0
+
+    yield from until(pierced)
+    assert bpy.context.view_layer.objects.active.name == "Sketch Front"
+    assert bpy.context.mode == "PAINT_GREASE_PENCIL"
+    assert len(meshes()) == 1
+    bpy.context.scene.orthosketch.live = False
+    bpy.data.objects["Sketch Side"].scale = (0.8, 0.8, 0.8)
+    yield from until(lambda: status().notes)
+    yield from screenshot("6-hole-and-warning")
+
+
+def interruptions():
+    """Deleting the planes, and opening another file, while a reconstruction runs."""
+    yield from button(FRONT_DRAW)
+    for interrupt in (
+        lambda: bpy.data.objects.remove(bpy.context.scene.orthosketch.active),
+        lambda: bpy.ops.wm.read_homefile(use_empty=True, load_ui=False),
+    ):
+        with in_viewport():
+            bpy.ops.orthosketch.load_example(example="PIG")
+            bpy.ops.orthosketch.reconstruct("INVOKE_DEFAULT")
+        yield 0.1
+        interrupt()
+        yield from until(lambda: not status().stage, 20)
+    yield 1
+    assert not meshes()
+
+
+def images_and_stalls():
+    with in_viewport():
+        bpy.ops.orthosketch.load_example(example="TEAPOT")
+    look_from_aside()
+    yield from until(lambda: len(status().surveys) == 3)
+    operator, stalls = module("operators.reconstruct").ORTHOSKETCH_OT_reconstruct, []
+    original = operator.modal
+
+    def timed(self, context, event):
+        started = time.thread_time()
+        outcome = original(self, context, event)
+        stalls.append(time.thread_time() - started)
+        return outcome
+
+    operator.modal = timed
+    started = time.thread_time()
+    with in_viewport():
+        bpy.ops.orthosketch.reconstruct("INVOKE_DEFAULT")
+    stalls.append(time.thread_time() - started)
+    yield from until(meshes)
+    sys.stdout.write(f"longest stall of the main thread: {max(stalls) * 1000:.0f} ms\n")
+    yield from screenshot("7-images")
+    with in_viewport():
+        bpy.ops.orthosketch.load_sheet("INVOKE_DEFAULT", filepath=str(Path(__file__).parents[2] / "examples/sheet.png"))
+    yield from screenshot("8-sheet")
+    yield from press("RET")
+    yield from until(lambda: "sheet.png" in bpy.data.images, 30)
 
 
 def session():
@@ -20,21 +173,16 @@ def session():
         bpy.data.objects.remove(obj)
     bpy.ops.preferences.addon_enable(module=ADDON)
     bpy.context.preferences.addons[ADDON].preferences.python = str(OUT / "python")
-    status = sys.modules[f"{ADDON}.scene.watcher"].status
     area().spaces.active.show_region_ui = True
     yield 0.5
     region("UI").active_panel_category = "Orthosketch"
-    yield from screenshot("1-empty")
-    with in_viewport():
-        bpy.ops.orthosketch.add_planes()
-    yield from screenshot("2-planes")
-    with in_viewport():
-        bpy.ops.orthosketch.draw(view="FRONT")
-    yield 1
-    yield from stroke([(0.6 * np.sin(a), 0, np.cos(a)) for a in np.linspace(0, 6.2, 80)])
-    yield from until(lambda: status.surveys or status.error)
-    yield from screenshot("3-drawn")
-    print(region("UI").x, region("UI").y, region("UI").width, region("UI").height)
+    for part in (first_mesh, cancel_and_undo, live_mode_and_marks, interruptions, images_and_stalls):
+        sys.stdout.write(f"{part.__name__}\n")
+        yield from part()
+    worker = module("scene.client").start().process
+    bpy.ops.preferences.addon_disable(module=ADDON)
+    assert worker.poll() is not None
+    assert "torch" not in sys.modules
 
 
 play(session())

@@ -1,0 +1,38 @@
+# bpy 4.5 exists for Python 3.11 only.
+PYTHON ?= python3.11
+VENV ?= .venv
+BIN := $(VENV)/bin
+# On Linux, PyPI's torch is a CUDA build of several GB. For the small CPU build, set
+# PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu
+TORCH ?= torch==2.13.0
+# What bpy and Open3D link against, as Debian and Ubuntu name it.
+LIBRARIES := libgl1 libegl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxt6 libsm6 libice6 \
+	libxkbcommon0 libusb-1.0-0 libudev1 libidn2-0 libgomp1 libgfortran5
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test window-test lint setup
+
+demo: setup
+	$(BIN)/python examples/demo.py out
+
+test: setup
+	$(BIN)/pytest
+
+window-test: setup
+	$(SUDO) tests/window/run.sh $(BIN)/python out/window
+
+# mypy needs the repository's folder to have the package's name.
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p $(VENV)/typed && ln -sfn "$(CURDIR)" $(VENV)/typed/orthosketch
+	MYPYPATH=$(VENV)/typed $(BIN)/mypy -p orthosketch
+
+setup: $(VENV)/ready
+
+$(VENV)/ready: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet "$(TORCH)" --editable ".[dev]"
+	$(BIN)/python -c "import bpy, open3d" 2>/dev/null || \
+		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq $(LIBRARIES); }
+	touch $@

@@ -1,0 +1,43 @@
+"""Drawings for the tests. Strokes are in units in which the page reaches to 1.2."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def example(name):
+    return {path.stem: path for path in sorted((EXAMPLES / name).glob("*.png"))}
+
+
+def oval(wide=1.0, high=1.0, at=(0, 0), start=0.0, end=2 * np.pi):
+    angle = np.linspace(start, end, 120)
+    return np.column_stack([wide * np.cos(angle), high * np.sin(angle)]) + at
+
+
+def line(*points):
+    return np.concatenate([np.linspace(points[k], points[k + 1], 20) for k in range(len(points) - 1)])
+
+
+def box(wide=1.0, high=1.0, at=(0, 0)):
+    return line((-wide, -high), (wide, -high), (wide, high), (-wide, high), (-wide, -high)) + at
+
+
+def waist(x=0.6, depth=0.3):
+    """A stroke that leaves the upright line at `x` and comes back to it."""
+    z = np.linspace(-0.5, 0.5, 40)
+    return np.column_stack([x - depth * np.cos(np.pi * z), z])
+
+
+def drawn(*strokes, size=512, pen=3):
+    image = Image.new("L", (3 * size, 3 * size), 255)
+    for stroke in strokes:
+        points = (stroke * (1, -1) / 1.2 + 1) * 1.5 * size
+        ImageDraw.Draw(image).line(points.ravel().tolist(), 0, 3 * pen, joint="curve")
+    return image.reduce(3)
+
+
+def pixels(*strokes, **options):
+    return np.asarray(drawn(*strokes, **options))

@@ -1,0 +1,117 @@
+"""From lines to a filled, registered outline."""
+
+import numpy as np
+import pytest
+from orthosketch.engine import Sketch
+from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS
+from orthosketch.engine.sketches.drawing import prepare
+from paper import box, example, line, oval, pixels, waist
+from PIL import Image, ImageOps
+
+
+def read(*strokes, image=None, **options):
+    """Whether a point of the plane is solid, and the outline's box."""
+    placement = None if image is None else np.array([[2.4, 0, -1.2], [0, 2.4, -1.2]])
+    drawing = prepare({"front": Sketch(image, placement, strokes=strokes, **options)})
+    outline, centre = drawing.canvas()[1][0], drawing.centre[[0, 2]]
+
+    def solid(*point):
+        column, row = (((point - centre) / drawing.scale + CANVAS_RADIUS) / CANVAS_PITCH).astype(int)
+        return bool(outline[row, column] < 0)
+
+    positions = drawing.outlines()[0].positions * drawing.scale + centre
+    return solid, np.array([positions.min(axis=0), positions.max(axis=0)])
+
+
+@pytest.mark.parametrize("pen", [1, 4, 20])
+def test_the_outline_runs_through_the_middle_of_the_pen(pen):
+    _, bounds = read(image=pixels(oval(1, 0.6), pen=pen))
+    assert bounds == pytest.approx(np.array([[-1, -0.6], [1, 0.6]]), abs=0.006)
+
+
+@pytest.mark.parametrize("gap", [0.02, 0.1, 0.25])
+def test_a_gap_does_not_leak(gap):
+    solid, _ = read(oval(start=gap / 2, end=2 * np.pi - gap / 2))
+    assert solid(0, 0)
+    assert solid(0.95, 0)
+
+
+def test_the_space_between_close_feet_stays_open():
+    legs = line((-1, -1), (-0.03, -1), (-0.03, -0.8), (-0.5, -0.8), (-0.5, 0.4), (0, 0.4))
+    outline = np.vstack([line((0, 1), (-1, 1), (-1, -1)), legs])
+    solid, _ = read(outline, outline * (-1, 1))
+    assert solid(-0.75, 0)
+    assert not solid(0, -0.2)
+
+
+def test_overshoots_are_trimmed_and_an_aerial_is_kept():
+    sides = [line((-1.08, y), (1.08, y)) for y in (-0.5, 0.5)] + [line((x, -0.57), (x, 0.57)) for x in (-1, 1)]
+    _, bounds = read(image=pixels(*sides, line((0, 0.5), (0, 0.62))))
+    assert bounds == pytest.approx(np.array([[-1, -0.5], [1, 0.62]]), abs=0.025)
+
+
+def test_a_single_line_becomes_a_thin_limb():
+    solid, _ = read(image=pixels(oval(0.4, 0.4, (0, 0.5)), line((0, 0.1), (0, -1)), pen=4))
+    assert solid(0, -0.7)
+    assert not solid(0.05, -0.7)
+
+
+def test_a_light_dimension_line_that_touches_the_outline_is_no_part_of_it():
+    marks = pixels(line((-0.8, 0), (-0.8, -1)), line((0.8, 0), (0.8, -1)), line((-0.8, -0.9), (0.8, -0.9)), pen=1)
+    solid, bounds = read(image=np.minimum(pixels(oval(0.8, 0.6), pen=4), marks))
+    assert not solid(0.7, -0.55)
+    assert bounds[0, 1] == pytest.approx(-0.6, abs=0.02)
+
+
+@pytest.mark.parametrize("over_image", [False, True])
+@pytest.mark.parametrize("depth", [0.3, -0.3])
+def test_a_newer_stroke_along_the_outline_replaces_that_stretch(depth, over_image):
+    stroke = waist(depth=depth)
+    solid, _ = read(stroke, image=pixels(box(0.6, 1))) if over_image else read(box(0.6, 1), stroke)
+    assert solid(0.6 - depth - 0.03, 0)
+    assert not any(solid(x, 0) for x in np.arange(0.63 - depth, 0.95, 0.005))
+    assert solid(0.55, 0.8)
+    assert solid(-0.55, 0)
+
+
+@pytest.mark.parametrize("inner", [line((-1, 0), (1, 0)), line((-0.71, 0.71), (0.71, 0.71)), oval(0.5, 0.3, end=3)])
+def test_a_belt_a_lid_or_a_smile_cuts_nothing_off(inner):
+    solid, _ = read(oval(), inner)
+    assert solid(0, 0.9)
+    assert solid(0, -0.9)
+
+
+def _mismatch(sketches, clean):
+    ours, theirs = (prepare({view: Sketch(image) for view, image in s.items()}) for s in (sketches, clean))
+    return ((ours.canvas()[1] < 0) ^ (theirs.canvas()[1] < 0)).sum() / (theirs.canvas()[1] < 0).sum(), ours.notes
+
+
+def test_views_at_unrelated_scales_and_margins_are_fitted():
+    clean, odd = example("teapot"), {}
+    for (view, path), size, border in zip(clean.items(), (400, 1500, 777), (0, (300, 0, 10, 90), 200), strict=True):
+        odd[view] = np.asarray(ImageOps.expand(Image.open(path).resize((size, size)), border, 255))
+    mismatch, notes = _mismatch(odd, clean)
+    assert mismatch < 0.02
+    assert not notes
+
+
+@pytest.mark.parametrize("quarters", [1, -1])
+def test_a_top_view_turned_by_a_quarter_is_turned_back(quarters):
+    clean = example("teapot")
+    mismatch, notes = _mismatch(clean | {"top": np.rot90(Image.open(clean["top"]), quarters)}, clean)
+    assert mismatch < 0.01
+    assert "turned by a quarter" in notes[0]
+
+
+def test_a_side_view_that_faces_the_other_way_is_mirrored():
+    teapot = {view: np.asarray(Image.open(path)) for view, path in example("teapot").items()}
+    clean = {"front": teapot["side"], "side": teapot["front"], "top": np.rot90(teapot["top"])}
+    mismatch, notes = _mismatch(clean | {"side": clean["side"][:, ::-1]}, clean)
+    assert mismatch < 0.01
+    assert "mirrored" in notes[0]
+
+
+def test_strokes_that_disagree_meet_halfway_and_are_named():
+    drawing = prepare({"front": Sketch(strokes=(oval(0.5, 1),)), "side": Sketch(strokes=(oval(0.5, 0.8),))})
+    assert drawing.scale == pytest.approx(0.9, abs=0.005)
+    assert drawing.notes == ("The front and side views disagree in height by 22%.",)
