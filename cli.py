@@ -8,17 +8,22 @@ import tempfile
 from dataclasses import fields
 from pathlib import Path
 
-from .engine import OrthosketchError, reconstruct, split_sheet
+from .engine import Mesh, OrthosketchError, reconstruct, split_sheet
 from .engine.frame import VIEWS
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl", ".glb")
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write(mesh: Mesh, path: Path) -> None:
     """Replace `path` in one step, so that a failure leaves what was there."""
+    import trimesh
+
+    kind = path.suffix.lower()[1:]
+    # glTF fixes +Y as up. The other formats have no convention and keep Blender's frame.
+    vertices = mesh.vertices[:, [0, 2, 1]] * (1, 1, -1) if kind == "glb" else mesh.vertices
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         partial = Path(folder, path.name)
-        partial.write_bytes(content)
+        trimesh.Trimesh(vertices, mesh.faces, process=False).export(partial, kind)
         partial.replace(path)
 
 
@@ -31,14 +36,7 @@ def _reconstruct(options: argparse.Namespace) -> None:
     sketches = {view.role: view.image for view in split_sheet(options.sheet) if view.role} if options.sheet else {}
     sketches |= {view: getattr(options, view) for view in VIEWS if getattr(options, view)}
     mesh = reconstruct(**sketches, snap=options.snap, model=options.model)
-
-    import trimesh
-
-    kind = output.suffix.lower()[1:]
-    # glTF fixes +Y as up. The other formats have no convention and keep Blender's frame.
-    vertices = mesh.vertices[:, [0, 2, 1]] * (1, 1, -1) if kind == "glb" else mesh.vertices
-    content = trimesh.Trimesh(vertices, mesh.faces, process=False).export(file_type=kind)
-    _write(output, content.encode() if isinstance(content, str) else content)
+    _write(mesh, output)
     sys.stderr.writelines(f"{note}\n" for note in mesh.notes)
 
 

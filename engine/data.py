@@ -7,6 +7,10 @@ import numpy as np
 
 from .frame import CAMERAS, Array
 
+#: What a reconstruction reports as it goes.
+STAGES = ("Starting", "Reading the sketches", "Predicting 12 views", "Fusing the views", "Meshing", "Snapping")
+STARTING, READING, PREDICTING, FUSING, MESHING, SNAPPING = STAGES
+
 
 class OrthosketchError(ValueError):
     """A problem that the user can mend. The message is one sentence, fit to show as it is."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-from .data import Mesh, Reconstruction
+from .data import FUSING, MESHING, PREDICTING, SNAPPING, Mesh, Reconstruction
 from .fusion import fuse
 from .network.model import BUNDLED_WEIGHTS, Network, best_device, load_network
 from .network.predict import predict_maps, predict_points, predict_silhouettes
@@ -36,16 +36,16 @@ def run(
     drawing: Drawing, snap: bool = True, model: Path | None = None, progress: Progress = lambda _: None
 ) -> Reconstruction:
     """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
-    progress("Predicting 12 views")
+    progress(PREDICTING)
     network = network_for(model)
     drawing = find_holes(drawing, network)
     maps = predict_maps(network, drawing)
-    progress("Fusing the views")
+    progress(FUSING)
     points = fuse(maps)
-    progress("Meshing")
+    progress(MESHING)
     mesh = mesh_points(points)
     if snap:
-        progress("Snapping to the contours")
+        progress(SNAPPING)
         mesh = snap_mesh(mesh, drawing.outlines())
     return _placed(mesh, drawing, network)
 

@@ -7,8 +7,7 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Object, Operator
 
 from ..engine.data import OrthosketchError
-from ..engine.frame import VIEWS
-from ..scene import planes, sketches
+from ..scene import planes
 
 VIEW_ITEMS = [
     ("FRONT", "Front", "Seen from -Y"),
@@ -26,11 +25,6 @@ def active_set(context: Context) -> Object:
     if root := planes.active_set(context.scene):
         return root
     raise OrthosketchError("There are no sketch planes in this scene.")
-
-
-def has_any_sketch(context: Context) -> bool:
-    root = planes.active_set(context.scene)
-    return root is not None and any(sketches.has_sketch(root, view, context) for view in VIEWS)
 
 
 class Verb(Operator):

@@ -11,7 +11,7 @@ from bpy.types import Context, Event, FileHandler
 from ..engine.data import OrthosketchError
 from ..engine.frame import MIRROR, QUARTER_TURN, VIEWS
 from ..scene import planes, sketches
-from .base import Anytime, Verb, active_set, has_any_sketch, view_property
+from .base import Anytime, Verb, active_set, view_property
 
 EXTENSIONS = ("png", "jpg", "jpeg", "webp", "tif", "tiff", "bmp", "gif")
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -110,9 +110,7 @@ class ORTHOSKETCH_OT_load_example(Anytime):
 
     def run(self, context: Context) -> Iterable[str]:
         files = {path.stem: path for path in sorted((EXAMPLES / self.example.lower()).glob("*.png"))}
-        if has_any_sketch(context):
-            planes.add_set(context)
-        return sketches.load(dict(files), self.example.lower(), context)
+        return sketches.load(dict(files), self.example.lower(), context, whole_set=True)
 
 
 CLASSES = (

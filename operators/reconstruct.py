@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from bpy.types import Context, Event, Object
 
-from ..engine.data import OrthosketchError
+from ..engine.data import STARTING, OrthosketchError
 from ..scene import drawing, planes, results, sketches, watcher
 from ..scene.client import Job
-from .base import NO_SKETCH, Verb, active_set, has_any_sketch
+from .base import NO_SKETCH, Verb, active_set
 
 POLL_SECONDS = 0.03
 
@@ -23,7 +23,7 @@ class ORTHOSKETCH_OT_reconstruct(Verb):
     def obstacle(cls, context: Context) -> str | None:
         if watcher.status.stage:
             return "A reconstruction is running; Esc cancels it"
-        return None if has_any_sketch(context) else NO_SKETCH
+        return None if sketches.has_any_sketch(context) else NO_SKETCH
 
     def start(self, context: Context) -> None:
         root = active_set(context)
@@ -53,7 +53,7 @@ class ORTHOSKETCH_OT_reconstruct(Verb):
             self.start(context)
         except OrthosketchError as error:
             return self.refuse(error)
-        self.mode, watcher.status.stage = context.mode, "Starting"
+        self.mode, watcher.status.stage = context.mode, STARTING
         self.timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

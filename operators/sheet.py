@@ -33,7 +33,7 @@ class OrthosketchSheetRole(PropertyGroup):
 
 
 class ORTHOSKETCH_OT_load_sheet(ImageLoader):
-    """Find the views on a turnaround or a blueprint, and load them"""
+    """Find the views on a turnaround or a blueprint, and load them. Planes that are in use are left alone"""
 
     bl_idname = "orthosketch.load_sheet"
     bl_label = "Load Sheet"
@@ -81,7 +81,7 @@ class ORTHOSKETCH_OT_load_sheet(ImageLoader):
         chosen = {role: view.image for role, view in zip(roles, views, strict=True) if role != "skip"}
         if not chosen or len(chosen) + roles.count("skip") < len(roles):
             raise OrthosketchError("Choose at least one view, and give each role to one drawing only.")
-        return sketches.load(dict(chosen), str(self.path()), context)
+        return sketches.load(dict(chosen), str(self.path()), context, whole_set=True)
 
 
 CLASSES = (OrthosketchSheetRole, ORTHOSKETCH_OT_load_sheet)

@@ -10,7 +10,7 @@ from bpy.types import Context, Object
 from ..engine.data import SnapOptions
 from ..scene import drawing, meshes, planes, results, sketches
 from ..scene.client import Job
-from .base import NO_SKETCH, Verb, active_set, has_any_sketch
+from .base import NO_SKETCH, Verb, active_set
 
 
 def _target(context: Context) -> Object | None:
@@ -52,7 +52,7 @@ class ORTHOSKETCH_OT_snap_to_contours(Verb):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         obj = _target(context)
-        if not has_any_sketch(context):
+        if not sketches.has_any_sketch(context):
             return NO_SKETCH
         if not obj:
             return "Select the mesh to snap"

@@ -25,7 +25,7 @@ _handlers: list[Any] = []
 
 def _shown_planes(context: Context) -> list[tuple[str, Matrix, float]]:
     """The active set's visible planes: view, matrix, and the cosine at which each is seen."""
-    root = planes.active_set(context.scene)
+    root = planes.in_scene(context.scene.orthosketch.active, context.scene)
     if not root or not context.space_data.overlay.show_overlays:
         return []
     sight, found = context.region_data.view_rotation @ Vector((0, 0, 1)), []
@@ -83,7 +83,8 @@ def _draw_labels() -> None:
     blf.size(0, 13 * scale)
     blf.color(0, *LABEL)
     for view, matrix, cosine in _shown_planes(context):
-        corner = matrix @ Vector((-planes.PLANE_RADIUS, planes.PLANE_RADIUS, 0))
+        # The top plane's upper corner lies behind the mesh from the usual angles.
+        corner = matrix @ (planes.PLANE_RADIUS * Vector((-1, -1 if view == "top" else 1, 0)))
         at = location_3d_to_region_2d(context.region, context.region_data, corner)
         if at and cosine > 0.1:
             blf.position(0, at.x + 4 * scale, at.y + 6 * scale, 0)

@@ -5,6 +5,7 @@ from typing import Any
 
 from bpy.types import Context, Object, Panel, UILayout
 
+from ..engine.data import STAGES
 from ..engine.frame import VIEWS
 from ..scene import drawing, images, planes, sketches, thumbnails
 from ..scene.watcher import status
@@ -96,10 +97,10 @@ class ORTHOSKETCH_PT_main(_Tab):
         column = layout.column(align=True)
         row = column.row()
         row.scale_y = 1.5
-        row.operator(
-            "orthosketch.reconstruct",
-            text=f"{status.stage}\N{HORIZONTAL ELLIPSIS}" if status.stage else "Reconstruct from Sketches",
-        )
+        if status.stage:
+            row.progress(text=status.stage, factor=STAGES.index(status.stage) / len(STAGES))
+        else:
+            row.operator("orthosketch.reconstruct")
         column.operator("orthosketch.snap_to_contours")
         row = layout.row()
         row.prop(settings, "live")

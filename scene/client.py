@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ..engine.data import OrthosketchError
+from ..engine.data import STARTING, OrthosketchError
 from ..engine.worker import messages
 from . import preferences
 
@@ -73,7 +73,7 @@ class Job:
     def __init__(self, name: str, /, **arguments: Any) -> None:
         self.worker = start()
         self.worker.jobs += 1
-        self.number = self.worker.jobs
+        self.number, self._stage = self.worker.jobs, STARTING
         messages.write(self._file("request"), {"job": name, "model": preferences.model(), **arguments})
         self.worker.tell("run", self.number)
 
@@ -81,11 +81,10 @@ class Job:
         return self.worker.folder / f"{self.number}.{kind}"
 
     def stage(self) -> str:
-        """What the worker is doing, in words."""
-        try:
-            return self._file("progress").read_text() or "Working"
-        except OSError:
-            return "Starting"
+        """The latest of STAGES that the worker has reported."""
+        with contextlib.suppress(OSError):
+            self._stage = self._file("progress").read_text() or self._stage
+        return self._stage
 
     def done(self) -> bool:
         return self._file("reply").exists() or self.worker.process.poll() is not None

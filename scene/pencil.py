@@ -29,7 +29,7 @@ def create(name: str, context: Context) -> Object:
     if not (material and material.is_grease_pencil):
         material = bpy.data.materials.new("Orthosketch Ink")
         bpy.data.materials.create_gpencil_data(material)
-        material.grease_pencil.color = (1.0, 0.55, 0.1, 1.0)
+        material.grease_pencil.color = (0.95, 0.08, 0.25, 1.0)
     data.materials.append(material)
     obj = bpy.data.objects.new(name, data)
     obj.show_in_front = True

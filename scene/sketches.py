@@ -21,6 +21,11 @@ def has_sketch(root: Object, view: str, context: Context) -> bool:
     return images.image_of(root, view, context) is not None or has_strokes(root, view, context)
 
 
+def has_any_sketch(context: Context) -> bool:
+    root = planes.active_set(context.scene)
+    return root is not None and any(has_sketch(root, view, context) for view in VIEWS)
+
+
 def read_view(root: Object, view: str, context: Context) -> Sketch:
     """In the set's own coordinates. Strokes off the plane are projected along its axis."""
     stored, sketch = planes.view_of(root, view), Sketch()
@@ -69,10 +74,13 @@ def _place(root: Object, placements: dict[str, Array], notes: tuple[str, ...], c
     context.view_layer.update()
 
 
-def load(sources: dict[str, Path | Array], name: str, context: Context) -> tuple[str, ...]:
-    """Put images on their views, fitted to the others, and return notes on the fit. All or nothing."""
+def load(sources: dict[str, Path | Array], name: str, context: Context, whole_set: bool = False) -> tuple[str, ...]:
+    """Put images on their views, fitted to the others, and return notes on the fit. All or nothing.
+
+    A `whole_set` gets planes of its own if the active ones are in use.
+    """
     files = {view: Job("decode", view=view, source=source, name=name).result() for view, source in sources.items()}
-    root = planes.active_set(context.scene)
+    root = None if whole_set and has_any_sketch(context) else planes.active_set(context.scene)
     placements, notes = _fit(root, {view: Sketch(file, name=name) for view, file in files.items()}, context)
     root = root or planes.add_set(context)
     for view, file in files.items():

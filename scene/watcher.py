@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 from bpy.app.handlers import persistent
-from bpy.types import Context, Object
+from bpy.types import Context, Depsgraph, Object, Scene
 
 from ..engine.data import OrthosketchError, Sketch, Survey
 from . import drawing, planes, results, sketches, thumbnails
@@ -107,7 +107,8 @@ def _advance(root: Object, context: Context) -> None:
 
 def _tick() -> float:
     context = bpy.context
-    if (_work.changed or _work.steps) and not user_is_busy(context) and not status.stage:
+    playing = any(window.screen.is_animation_playing for window in context.window_manager.windows)
+    if (_work.changed or _work.steps) and not (playing or status.stage or user_is_busy(context)):
         drawing.restore_settings(context)
         root = planes.active_set(context.scene)
         try:
@@ -129,6 +130,13 @@ def _on_change(*_: object) -> None:
 
 
 @persistent
+def _on_update(_: Scene, depsgraph: Depsgraph) -> None:
+    # Work on other objects, such as sculpting the result, is no reason to read the sketches again.
+    kinds = {update.id.type for update in depsgraph.updates if isinstance(update.id, Object)}
+    _work.changed |= not kinds or bool(kinds & {"EMPTY", "GREASEPENCIL"})
+
+
+@persistent
 def _on_load(*_: object) -> None:
     _drop_work()
     _work.changed, _work.digest = True, ""
@@ -143,7 +151,7 @@ def give_way() -> None:
 
 
 _HANDLERS = {
-    "depsgraph_update_post": _on_change,
+    "depsgraph_update_post": _on_update,
     "frame_change_post": _on_change,
     "undo_post": _on_change,
     "redo_post": _on_change,

@@ -180,7 +180,6 @@ def test_an_image_painted_in_blender_is_read_unsaved():
 def test_a_sheet_loads_with_proposed_or_chosen_roles():
     ops.load_sheet(filepath=str(EXAMPLES / "sheet.png"))
     assert [sketches.has_sketch(root(), view, bpy.context) for view in ("front", "side", "top")] == [True, True, False]
-    ops.add_planes()
     ops.load_sheet(filepath=str(EXAMPLES / "sheet.png"), roles=[{"name": "", "role": role} for role in ("SKIP", "TOP")])
     assert [sketches.has_sketch(root(), view, bpy.context) for view in ("front", "side", "top")] == [False, False, True]
 

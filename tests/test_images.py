@@ -136,7 +136,7 @@ def _huge_header():
         (lambda path: drawn().save(path), "is blank"),
         (lambda path: _shaded(drawn()).save(path), "is blank"),
         (lambda path: Image.new("RGBA", (64, 64)).save(path), "is blank"),
-        (lambda path: drawn(line((0, 0), (0.02, 0)), pen=5).save(path), "holds only dots"),
+        (lambda path: drawn(line((0, 0), (0.02, 0)), pen=5).save(path), "holds no outline"),
     ],
 )
 def test_a_bad_file_gets_one_sentence_with_its_name_and_the_cause(make, cause, tmp_path):

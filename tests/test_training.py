@@ -77,7 +77,14 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
 
 def test_two_processes_fine_tune_a_model_that_reconstructs(meshes, tmp_path):
     model = tmp_path / "own.safetensors"
-    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+    ]
     command += ["-m", "orthosketch", "train", meshes, "-o", model, "--shapes=4", "--traced-shapes=1"]
     subprocess.run([*command, "--field-steps=2", "--decoder-steps=2", "--batch=2"], check=True, cwd=tmp_path)
     for part in ("field", "decoder"):

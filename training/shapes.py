@@ -34,12 +34,18 @@ class Recipe:
 
 
 def load_mesh(path: Path) -> Mesh:
-    """The triangles of a mesh file, welded."""
-    loaded = trimesh.load_mesh(path)
+    """The triangles of a mesh file, welded. glTF is turned from +Y up; other formats must have +Z up."""
+    try:
+        loaded = trimesh.load_mesh(path)
+    except (ValueError, IndexError, KeyError) as error:
+        raise OrthosketchError(f"The mesh {path} cannot be read ({error}).") from None
     loaded.merge_vertices(merge_tex=True, merge_norm=True)
-    if not len(loaded.faces):
-        raise OrthosketchError(f"{path} holds no faces.")
-    return Mesh(np.asarray(loaded.vertices), np.asarray(loaded.faces))
+    if not len(loaded.faces) or not loaded.area > 0:
+        raise OrthosketchError(f"The mesh {path} has no surface.")
+    vertices = np.asarray(loaded.vertices)
+    if path.suffix.lower() in (".glb", ".gltf"):
+        vertices = vertices[:, [0, 2, 1]] * (1, -1, 1)
+    return Mesh(vertices, np.asarray(loaded.faces))
 
 
 def find_meshes(folder: Path) -> list[Path]:

@@ -44,9 +44,9 @@ class Cloud:
     def lift(cls, maps: Maps) -> "Cloud":
         usable = (maps.foreground > 0.5) & np.isfinite(maps.depth + maps.normals.sum(axis=-1))
         view, row, column = np.nonzero(usable)
-        values = (channel[usable].astype(np.float32) for channel in (maps.depth, maps.normals, maps.foreground))
-        origins = np.zeros((len(CAMERAS), 3), np.float32)
-        return cls(view, np.column_stack([column, row]), *values, CAMERAS, origins, usable.shape[-1], maps.radius)
+        depth, normals, odds = (part[usable].astype(np.float32) for part in (maps.depth, maps.normals, maps.foreground))
+        pixel, origins = np.column_stack([column, row]), np.zeros((len(CAMERAS), 3), np.float32)
+        return cls(view, pixel, depth, normals, odds, CAMERAS, origins, usable.shape[-1], maps.radius)
 
     @property
     def pitch(self) -> float:

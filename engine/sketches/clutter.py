@@ -49,7 +49,7 @@ def find_figure(marked: Array) -> Array:
     pieces, _ = ndimage.label(marked, raster.EIGHT_WAYS)
     lengths = np.array([0] + [max(pieces[window].shape) for window in ndimage.find_objects(pieces)])
     if lengths.max() < max(SMALLEST_FIGURE_PX, 0.015 * max(marked.shape)):
-        raise Unusable("holds only dots, and no outline" if marked.any() else "is blank")
+        raise Unusable("holds no outline, only dots or smudges" if marked.any() else "is blank")
     # Specks and letters must not form a bridge, so only the longer pieces are joined.
     long = (lengths > 0.1 * lengths.max())[pieces]
     size = np.ptp(raster.bounds(long), axis=0).max()

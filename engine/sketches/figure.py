@@ -118,7 +118,7 @@ def _outline_width(lines: Array, filled: Array, depth: Array) -> float:
         return float(2 * np.percentile(depth[filled], 90)) if depth.max() < 0.02 * FIGURE_PX else 0.0
     peak = int(np.argmax(counts >= 0.7 * counts.max()))
     near = depth[inner_edge & (np.abs(depth - peak) <= 1.5 + 0.25 * peak)]
-    return float(near.mean())
+    return float(near.mean()) if len(near) else float(peak)
 
 
 def figure_window(box: Array) -> tuple[Array, tuple[int, int]]:

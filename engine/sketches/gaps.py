@@ -28,7 +28,7 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
         return filled
     margin = int(BALLS[-1] * size_px) + 2
     filled = np.pad(filled, margin)
-    clearance, nearest, bare = None, None, None
+    clearance = None
     for ball in np.maximum(np.array(BALLS) * size_px, 1.5):
         if clearance is None:
             clearance, nearest = ndimage.distance_transform_edt(~filled, return_indices=True)

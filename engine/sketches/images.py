@@ -12,8 +12,8 @@ from ..data import OrthosketchError
 from ..frame import Array
 
 MOST_MEGAPIXELS = 200
-#: A larger image is shrunk by a whole factor to at most this many pixels a side.
-KEPT_PX = 2400
+#: An image is shrunk to at most this many pixels a side.
+KEPT_PX = 1600
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 
 
@@ -31,19 +31,19 @@ def naming(what: str, source: object) -> Iterator[None]:
         raise OrthosketchError(f"The {what} {name}{error}.") from None
 
 
-def read_image(source: Path | Array | bytes) -> Image.Image:
+def read_image(source: Path | Array | bytes, kept_px: int = KEPT_PX) -> Image.Image:
     """An upright 8-bit image in mode L, RGB or RGBA. `info["shrunk"]` is the factor by which it was shrunk."""
     if isinstance(source, np.ndarray):
-        return _shrink(_from_array(source), max(source.shape[:2]))
+        return _shrink(_from_array(source), max(source.shape[:2]), kept_px)
     # Our own limit replaces Pillow's lower one, for this call only.
     their_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
             _check_size(*image.size)
             longest = max(image.size)
-            image.draft(None, (KEPT_PX // 2, KEPT_PX // 2))
+            image.draft(None, (image.width * kept_px // longest + 1, image.height * kept_px // longest + 1))
             ImageOps.exif_transpose(image, in_place=True)
-            return _shrink(_eight_bit(image), longest)
+            return _shrink(_eight_bit(image), longest, kept_px)
     except Unusable:
         raise
     except FileNotFoundError:
@@ -63,8 +63,11 @@ def _check_size(width: int, height: int) -> None:
         raise Unusable(f"has {megapixels:.0f} megapixels, and the limit is {MOST_MEGAPIXELS}")
 
 
-def _shrink(image: Image.Image, saved_px: int) -> Image.Image:
-    small = image.reduce(-(-max(image.size) // KEPT_PX))
+def _shrink(image: Image.Image, saved_px: int, kept_px: int) -> Image.Image:
+    share = min(kept_px / max(image.size), 1)
+    small = image.resize(
+        (max(round(image.width * share), 1), max(round(image.height * share), 1)), Image.Resampling.BOX
+    )
     small.info = {"shrunk": saved_px / max(small.size)}
     return small
 

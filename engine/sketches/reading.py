@@ -57,7 +57,7 @@ def _read(sketch: Sketch) -> Figure:
     if not np.isfinite(points).all():
         raise Unusable("has points that are not finite numbers")
     if np.ptp(points, axis=0).max() <= 1e-6 * max(np.abs(points).max(), 1e-6):
-        raise Unusable("holds only dots, and no outline")
+        raise Unusable("holds no outline, only dots or smudges")
     to_source, shape = figure_window(np.array([points.min(axis=0), points.max(axis=0)]))
     page = Page(np.zeros(shape, np.float32))
     if sketch.image is not None:
@@ -68,6 +68,6 @@ def _read(sketch: Sketch) -> Figure:
         to_pixels = np.linalg.inv(to_source)
         page = draw_strokes(page, [raster.apply(to_pixels, stroke) for stroke in sketch.strokes])
     if not page.marked().any():
-        raise Unusable("holds only dots, and no outline")
+        raise Unusable("holds no outline, only dots or smudges")
     figure = Figure.trace(page, to_source)
     return figure if sketch.image is None else replace(figure, paper_px=source.ink.shape[::-1])

@@ -15,6 +15,7 @@ from .reading import survey
 from .roles import propose_roles
 from .rulings import without_rulings
 
+SHEET_PX = 2400
 #: Marks this close together belong to one view, as a share of the sheet's longest side.
 SAME_VIEW = 0.008
 #: A view is at least this long, as a share of the longest one.
@@ -61,7 +62,7 @@ def _reading_order(boxes: list[Array]) -> list[int]:
 def split(source: Path | Array | bytes) -> list[SheetView]:
     """See `engine.split_sheet`."""
     with naming("sheet", source):
-        image = read_image(source)
+        image = read_image(source, SHEET_PX)
         page = without_rulings(find_ink(image), is_sheet=True)
         marked, factor = survey(page)
         areas = _view_areas(marked)

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from ..data import OrthosketchError
+from ..data import READING, OrthosketchError
 from . import messages
 
 
@@ -37,7 +37,7 @@ def _answer(folder: Path, number: str, cancelled: set[str]) -> dict[str, Any]:
 
     try:
         request = messages.take(folder / f"{number}.request")
-        progress("Reading the sketches")
+        progress(READING)
         from . import jobs
 
         return {"result": getattr(jobs, request.pop("job"))(progress=progress, **request)}

@@ -24,7 +24,7 @@ mkdir -p "$root/usr/share/blender/datafiles"
 cp -rn "$assets"/*/datafiles/assets "$root/usr/share/blender/datafiles/"
 
 # The chroot's Python has no torch, so the worker steps back out of it and runs on PYTHON.
-rm -rf "$out/user" "$out/passed"
+rm -rf "$out/user" "$out/tmp" "$out/passed" "$out"/*.png
 mkdir -p "$out/user/extensions/user_default" "$out/tmp" "$root/host" "$root$repo" "$root$out"
 ln -s "$repo" "$out/user/extensions/user_default/orthosketch"
 printf '#!/bin/bash\nexec /usr/sbin/chroot /host %q "$@"\n' "$python" >"$out/python"
