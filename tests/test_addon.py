@@ -231,3 +231,12 @@ def test_blender_imports_no_torch_exits_by_itself_and_leaves_no_worker():
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
     assert run.returncode == 0, run.stderr
     assert not (EXAMPLES / run.stderr.splitlines()[-1]).exists()
+
+
+def test_a_set_stored_in_format_1_opens_whole():
+    bpy.ops.wm.open_mainfile(filepath=str(EXAMPLES.parent / "tests/stored/set-format-1.blend"))
+    views = sketches.read_all(root(), bpy.context)
+    assert len(views["front"].strokes) == 2
+    assert views["front"].marks == ((0, 0.25, False),)
+    assert views["side"].image.startswith(b"\x89PNG")
+    assert views["side"].placement[0, 0] < 0

@@ -28,7 +28,7 @@ def _pairs(field: Field, record: Array, recipe: Recipe, rng: np.random.Generator
     present = torch.tensor([[view in drawn for view in range(3)]])
     sketches = SketchBatch(ink[None], outline[None], present).to(field.view_place.device)
     cameras = rng.choice(len(CAMERAS), VIEWS_PER_SHAPE, replace=False).tolist()
-    traced, radius = trace(*evaluate(field, field.encode(sketches)), sketches, cameras)
+    traced, radius = trace(*evaluate(field, sketches), sketches, cameras)
     mesh = recipe.build()
     caster = Caster(Mesh(mesh.vertices[:, pose.order] * pose.scale, mesh.faces))
     pictures = (caster.picture(CAMERAS[camera], MAP_PX, radius) for camera in cameras)
@@ -60,6 +60,6 @@ def random_crops(pairs: list[Tensor], size: int, rng: np.random.Generator) -> tu
     crops = []
     for index in rng.integers(len(pairs), size=size):
         row, column = (rng.integers(side - CROP_PX + 1) for side in pairs[index].shape[:2])
-        crops.append(pairs[index][row : row + CROP_PX, column : column + CROP_PX])
-    batch = torch.stack(crops).float()
+        crops.append(pairs[index][row : row + CROP_PX, column : column + CROP_PX].float())
+    batch = torch.stack(crops)
     return batch[..., :CHANNELS].movedim(-1, 1), batch[..., CHANNELS:]

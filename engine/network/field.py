@@ -29,7 +29,6 @@ class Encoding:
     """All that the field needs to answer for any point."""
 
     outline: Tensor  #: as in SketchBatch
-    drawn: Tensor
     planes: Tensor  #: (b, 3, c, n/4, n/4)
     volume: Tensor  #: (b, c, CELLS, CELLS, CELLS), indexed [z, y, x]
     silhouettes: Tensor  #: (b, 3, n/2, n/2) logits of the true silhouettes, holes and missing views included
@@ -116,7 +115,6 @@ class Field(nn.Module):
         silhouettes = silhouettes + drawn_logits(sketches)
         return Encoding(
             sketches.outline,
-            sketches.drawn,
             planes.unflatten(0, (count, 3)),
             volume,
             silhouettes.unflatten(0, (count, 3)),

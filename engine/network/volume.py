@@ -5,7 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..frame import CANVAS_RADIUS, DEPTH_AXIS, VIEWS
-from .field import Encoding, Field
+from .features import SketchBatch, is_symmetric
+from .field import Field
 from .layers import sample
 
 #: Cells along each side of the finished grid, and a cell's width in shape units.
@@ -45,26 +46,35 @@ def cell_centres(cells: Tensor, count: int) -> Tensor:
     return ((cells + 0.5) * 2 / count - 1) * CANVAS_RADIUS
 
 
-def evaluate(field: Field, encoding: Encoding, levels: tuple[tuple[int, float], ...] = LEVELS) -> tuple[Tensor, Tensor]:
+def evaluate(
+    field: Field, sketches: SketchBatch, levels: tuple[tuple[int, float], ...] = LEVELS
+) -> tuple[Tensor, Tensor]:
     """Signed distances (n, n, n) and, near the surface, predicted normals (3, n, n, n), indexed [z, y, x]."""
-    distance = lowered = encoding.outline.new_zeros(1, 1, 1)
+    encoding, outlines, symmetric = field.encode(sketches), sketches.outline[0], is_symmetric(sketches)
+    distance = lowered = outlines.new_zeros(1, 1, 1)
     for cells, band in levels:
-        distance = functional.interpolate(distance[None, None], size=cells, mode="trilinear")[0, 0]
-        outline = -functional.adaptive_max_pool2d(-encoding.outline[0], cells)
-        floor = _extruded(outline) - HULL_MARGIN
-        distance = torch.maximum(distance, floor)
-        lowered = functional.interpolate(lowered[None, None], size=cells, mode="trilinear")[0, 0]
-        near = (distance > -band) & (distance - lowered < band)
-        z, y, x = (near & (floor < 3 * CANVAS_RADIUS / cells)).nonzero(as_tuple=True)
+        distance, lowered = (
+            functional.interpolate(grid[None, None], size=cells, mode="trilinear")[0, 0] for grid in (distance, lowered)
+        )
+        hull = _extruded(-functional.adaptive_max_pool2d(-outlines, cells))
+        distance = torch.maximum(distance, hull - HULL_MARGIN)
+        near = (distance > -band) & (distance - lowered < band) & (hull - HULL_MARGIN < 3 * CANVAS_RADIUS / cells)
+        z, y, x = near.nonzero(as_tuple=True)
         points = cell_centres(torch.stack([x, y, z], dim=1), cells)
-        chunks = points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
-        answers = [field.query(encoding, chunk[None]) for chunk in chunks]
+        answers = [
+            field.query(encoding, chunk[None])
+            for chunk in points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
+        ]
         found, normals = (torch.cat(column, dim=1)[0] for column in zip(*answers, strict=True))
-        distance[z, y, x] = torch.maximum(found, floor[z, y, x])
-        lowered = _shortfall(distance, functional.adaptive_avg_pool2d(encoding.outline[0], cells), encoding.drawn[0])
-    distance = torch.maximum(distance - lowered, floor + HULL_MARGIN - LOWERED_MARGIN)
+        distance[z, y, x] = torch.maximum(found, hull[z, y, x] - HULL_MARGIN)
+        if symmetric:
+            distance = (distance + distance.flip(2)) / 2
+        lowered = _shortfall(distance, functional.adaptive_avg_pool2d(outlines, cells), sketches.drawn[0])
+    distance = torch.maximum(distance - lowered, hull - LOWERED_MARGIN)
     normal_grid = distance.new_zeros(3, *distance.shape)
     normal_grid[:, z, y, x] = functional.normalize(normals, dim=1).T
+    if symmetric:
+        normal_grid = normal_grid + normal_grid.flip(3) * distance.new_tensor([-1, 1, 1])[:, None, None, None]
     # Close what reaches the grid's border.
     for axis in range(3):
         for layer in (0, -1):

@@ -39,8 +39,7 @@ def silhouette_vertices(mesh: Mesh, view: str) -> tuple[Array, Array]:
     corners = (flat - flat.min(axis=0)) / pitch + 8
     covered = cover(corners, mesh.faces, tuple(corners.max(axis=0)[::-1].astype(int) + 8))
 
-    # A contour vertex has faces that look both ways, or lies on an open border. Either way the directions
-    # to its neighbours leave a half-plane nearly empty, and the paper shows beside it.
+    # Paper shows beside a silhouette vertex. Beside a hidden contour it does not.
     column, row = corners.astype(int).T
     rim = np.flatnonzero(ndimage.maximum_filter(~covered, 3)[row, column])
     blurred = ndimage.gaussian_filter(covered.astype(np.float32), 1.5, truncate=3)
