@@ -12,6 +12,7 @@ from .poisson import OCTREE_DEPTH, mesh_points
 from .sketches.drawing import Drawing
 from .sketches.holes import open_holes
 from .snapping import snap as snap_mesh
+from .symmetry import mirrored
 
 Progress = Callable[[str], None]
 
@@ -58,5 +59,6 @@ def preview(drawing: Drawing, model: Path | None = None) -> Reconstruction:
 
 
 def _placed(mesh: Mesh, drawing: Drawing, network: Network) -> Reconstruction:
+    mesh = mirrored(mesh) if drawing.symmetric else mesh
     vertices = drawing.centre + drawing.scale * mesh.vertices
     return Reconstruction(vertices, mesh.faces, drawing.notes, network.device.type)

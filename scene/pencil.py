@@ -89,7 +89,7 @@ def _curve(points: Array, leaving: Array, arriving: Array, closed: bool) -> Arra
     """A polyline along the Bezier curve through `points` with these handles."""
     controls = np.stack([points, leaving, np.roll(arriving, -1, axis=0), np.roll(points, -1, axis=0)], axis=1)
     segments = controls if closed else controls[:-1]
-    return np.vstack([(_BERNSTEIN @ segments).reshape(-1, 3), points[0 if closed else -1]])
+    return np.vstack([(_BERNSTEIN @ segments).reshape(-1, points.shape[1]), points[0 if closed else -1]])
 
 
 def _spline(points: Array, closed: bool, through: bool) -> Array:

@@ -92,7 +92,7 @@ def saved(way, view, folder):
 
 
 def silhouette(source):
-    return prepare({"front": Sketch(source)}).canvas()[1][0] < 0
+    return prepare({"front": Sketch(source)}).canvas[1][0] < 0
 
 
 @pytest.fixture(scope="module")

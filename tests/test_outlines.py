@@ -13,7 +13,7 @@ def read(*strokes, image=None, **options):
     """Whether a point of the plane is solid, and the outline's box."""
     placement = None if image is None else np.array([[2.4, 0, -1.2], [0, 2.4, -1.2]])
     drawing = prepare({"front": Sketch(image, placement, strokes=strokes, **options)})
-    outline, centre = drawing.canvas()[1][0], drawing.centre[[0, 2]]
+    outline, centre = drawing.canvas[1][0], drawing.centre[[0, 2]]
 
     def solid(*point):
         column, row = (((point - centre) / drawing.scale + CANVAS_RADIUS) / CANVAS_PITCH).astype(int)
@@ -83,7 +83,7 @@ def test_a_belt_a_lid_or_a_smile_cuts_nothing_off(inner):
 
 def _mismatch(sketches, clean):
     ours, theirs = (prepare({view: Sketch(image) for view, image in s.items()}) for s in (sketches, clean))
-    return ((ours.canvas()[1] < 0) ^ (theirs.canvas()[1] < 0)).sum() / (theirs.canvas()[1] < 0).sum(), ours.notes
+    return ((ours.canvas[1] < 0) ^ (theirs.canvas[1] < 0)).sum() / (theirs.canvas[1] < 0).sum(), ours.notes
 
 
 def test_views_at_unrelated_scales_and_margins_are_fitted():

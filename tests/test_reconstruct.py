@@ -91,7 +91,7 @@ def test_random_outlines_are_read_or_refused(strokes, as_image):
     except OrthosketchError as error:
         assert str(error).startswith("The front sketch")
     else:
-        assert np.isfinite(drawing.canvas()[1]).all()
+        assert np.isfinite(drawing.canvas[1]).all()
         assert np.abs(drawing.outlines()[0].positions).max() == pytest.approx(1, abs=0.1)
 
 
@@ -101,3 +101,9 @@ def test_the_engine_needs_no_bpy_and_its_import_no_torch():
         "import orthosketch.engine.pipeline, orthosketch.engine.worker.jobs; assert 'bpy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_symmetric_drawing_gives_an_exactly_symmetric_mesh():
+    mesh = reconstruct(**example("chair"))
+    assert_solid(mesh)
+    assert set(map(tuple, mesh.vertices)) == set(map(tuple, mesh.vertices * (-1, 1, 1)))

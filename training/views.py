@@ -11,6 +11,7 @@ from ..engine.network.features import SketchBatch
 from ..engine.network.field import Field
 from ..engine.network.tracing import CHANNELS, TRACED, trace
 from ..engine.network.volume import evaluate
+from ..engine.symmetry import is_symmetric
 from .rays import Caster
 from .samples import BY_HAND_SHARE, Pose, draw_sample, random_views
 from .shapes import Recipe
@@ -28,7 +29,7 @@ def _pairs(field: Field, record: Array, recipe: Recipe, rng: np.random.Generator
     present = torch.tensor([[view in drawn for view in range(3)]])
     sketches = SketchBatch(ink[None], outline[None], present).to(field.view_place.device)
     cameras = rng.choice(len(CAMERAS), VIEWS_PER_SHAPE, replace=False).tolist()
-    traced, radius = trace(*evaluate(field, sketches), sketches, cameras)
+    traced, radius = trace(*evaluate(field, sketches, is_symmetric(ink.numpy(), outline.numpy())), sketches, cameras)
     mesh = recipe.build()
     caster = Caster(Mesh(mesh.vertices[:, pose.order] * pose.scale, mesh.faces))
     pictures = (caster.picture(CAMERAS[camera], MAP_PX, radius) for camera in cameras)

@@ -4,15 +4,11 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from ..frame import CANVAS_PITCH, OUTLINE_REACH
 from .layers import halve
 
 HINT_CHANNELS = 8
-#: A view is symmetric if its outline strays no further than this from its mirror image, in shape units, and no
-#: more than this share of its blurred ink differs.
-SYMMETRIC_OUTLINE, SYMMETRIC_INK = 0.025, 0.25
 
 
 @dataclass(frozen=True)
@@ -54,10 +50,3 @@ def drawn_logits(sketches: SketchBatch) -> Tensor:
     """(3b, n/2, n/2) a first guess at the true silhouettes: the outlines as drawn."""
     logits = (-halve(sketches.outline) * (2 / CANVAS_PITCH)).clamp(-8, 3)
     return torch.where(sketches.drawn[..., None, None], logits, -1).flatten(0, 1)
-
-
-def is_symmetric(sketches: SketchBatch) -> bool:
-    """Whether nothing in the front and top views of one drawing tells left from right."""
-    outline, ink = sketches.outline[0, ::2], functional.avg_pool2d(sketches.ink[0, ::2], 16, 4)
-    stray = ((outline - outline.flip(2)).abs() * (outline.abs() < CANVAS_PITCH)).max()
-    return bool((stray <= SYMMETRIC_OUTLINE) & ((ink - ink.flip(2)).abs().sum() <= SYMMETRIC_INK * ink.sum()))

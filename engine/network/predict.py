@@ -14,7 +14,7 @@ from .volume import LEVELS, evaluate, surface_points
 
 
 def _batch(network: Network, drawing: Drawing) -> SketchBatch:
-    return SketchBatch(*(torch.from_numpy(part)[None] for part in drawing.canvas())).to(network.device)
+    return SketchBatch(*(torch.from_numpy(part)[None] for part in drawing.canvas)).to(network.device)
 
 
 @torch.inference_mode()
@@ -40,7 +40,7 @@ def window(traced: Tensor) -> tuple[slice, slice]:
 def predict_maps(network: Network, drawing: Drawing) -> Maps:
     """Depth, normal and foreground maps of the 12 views."""
     sketches = _batch(network, drawing)
-    grids = evaluate(network.field, sketches)
+    grids = evaluate(network.field, sketches, drawing.symmetric)
     traced, radius = trace(*grids, sketches, list(range(len(CAMERAS))))
     rows, columns = window(traced)
     parts = [network.decoder(views) for views in traced[:, :, rows, columns].split(2 if traced.is_cpu else 12)]
@@ -54,5 +54,5 @@ def predict_maps(network: Network, drawing: Drawing) -> Maps:
 @torch.inference_mode()
 def predict_points(network: Network, drawing: Drawing) -> Points:
     """Points on the field's surface, from a coarse grid and with no view decoder."""
-    grids = evaluate(network.field, _batch(network, drawing), LEVELS[:-1])
+    grids = evaluate(network.field, _batch(network, drawing), drawing.symmetric, LEVELS[:-1])
     return Points(*(part.cpu().numpy() for part in surface_points(*grids)))

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..frame import CANVAS_RADIUS, DEPTH_AXIS, VIEWS
-from .features import SketchBatch, is_symmetric
+from .features import SketchBatch
 from .field import Field
 from .layers import sample
 
@@ -47,10 +47,10 @@ def cell_centres(cells: Tensor, count: int) -> Tensor:
 
 
 def evaluate(
-    field: Field, sketches: SketchBatch, levels: tuple[tuple[int, float], ...] = LEVELS
+    field: Field, sketches: SketchBatch, symmetric: bool, levels: tuple[tuple[int, float], ...] = LEVELS
 ) -> tuple[Tensor, Tensor]:
     """Signed distances (n, n, n) and, near the surface, predicted normals (3, n, n, n), indexed [z, y, x]."""
-    encoding, outlines, symmetric = field.encode(sketches), sketches.outline[0], is_symmetric(sketches)
+    encoding, outlines = field.encode(sketches), sketches.outline[0]
     distance = lowered = outlines.new_zeros(1, 1, 1)
     for cells, band in levels:
         distance, lowered = (

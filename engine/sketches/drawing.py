@@ -1,12 +1,14 @@
 """All views together, in shape units."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from ..data import OrthosketchError, Outline, Sketch, unit
 from ..frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
+from ..symmetry import is_symmetric
 from . import raster, registration
 from .figure import Figure
 from .orientation import orient
@@ -28,6 +30,7 @@ class Drawing:
     scale: float
     notes: tuple[str, ...]
 
+    @cached_property
     def canvas(self) -> tuple[Array, Array, Array]:
         """Ink and outline distance (3, n, n), and which views are drawn (3,): the network's input."""
         shape = (CANVAS_PX, CANVAS_PX)
@@ -42,6 +45,10 @@ class Drawing:
             far = raster.signed_distance(near < CANVAS_PITCH / 2, 0.5) * CANVAS_PITCH + CANVAS_PITCH / 2
             outline[slot] = np.where(near < 0.03, near, far).clip(-OUTLINE_REACH, OUTLINE_REACH)
         return ink, outline, np.array([view in self.figures for view in VIEWS])
+
+    @property
+    def symmetric(self) -> bool:
+        return is_symmetric(*self.canvas[:2])
 
     def onto_figure(self, view: str, canvas: Array) -> Array:
         """A picture that covers the canvas, at any resolution, resampled to a figure's pixels."""

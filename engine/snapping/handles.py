@@ -49,8 +49,9 @@ def find_handles(mesh: Mesh, outline: Outline, reach: float) -> Handles:
     good = (apart < reach) & (np.einsum("ni,ni->n", normals[vertex], outline.normals[sample]) > ALIKE)
 
     spacing = np.median(KDTree(outline.positions).query(outline.positions[::5], k=[2])[0])
-    crowd = KDTree(positions).query_ball_point(positions, 5 * spacing, return_length=True)
-    weights = np.concatenate([10 * spacing / crowd, np.full(len(back), spacing)])
+    # Where a flat side is seen edge-on, hundreds of vertices share one bit of outline.
+    _, tile, crowds = np.unique(np.floor(positions / (10 * spacing)) @ (1, 1j), return_inverse=True, return_counts=True)
+    weights = np.concatenate([10 * spacing / crowds[tile], np.full(len(back), spacing)])
     good[: len(rim)] &= not outline.partial
     weights *= (1 - (apart / reach) ** 2).clip(0) ** 2
     flat = unit(normals[vertex] + outline.normals[sample])

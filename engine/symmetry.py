@@ -1,0 +1,51 @@
+"""Notice that a drawing is symmetric, and make its mesh mirror exactly across X = 0."""
+
+import numpy as np
+
+from .data import Mesh
+from .frame import CANVAS_PITCH, CANVAS_PX, Array
+from .topology import only_faces
+
+#: Vertices keep this far from the cut, in shape units, so that it makes no slivers.
+CLEARANCE = 0.002
+#: A view is symmetric if its outline strays no further than this from its mirror image, in shape units, and no
+#: more than this share of its ink, summed over tiles, differs.
+SYMMETRIC_OUTLINE, SYMMETRIC_INK, TILES = 0.025, 0.25, 16
+
+
+def is_symmetric(ink: Array, outline: Array) -> bool:
+    """Whether nothing in the front and top views of a canvas, each (3, n, n), tells left from right."""
+    outline, ink = outline[::2], ink[::2].reshape(2, TILES, CANVAS_PX // TILES, TILES, -1).sum(axis=(2, 4))
+    stray = np.abs(outline - outline[..., ::-1])[np.abs(outline) < CANVAS_PITCH].max(initial=0)
+    return bool(stray <= SYMMETRIC_OUTLINE and np.abs(ink - ink[..., ::-1]).sum() <= SYMMETRIC_INK * ink.sum())
+
+
+def mirrored(mesh: Mesh) -> Mesh:
+    """The right half of a closed `mesh` and its mirror image, welded along the cut."""
+    right = mesh.vertices[:, 0] >= 0
+    vertices = mesh.vertices.copy()
+    vertices[:, 0] = np.where(right, 1, -1) * np.maximum(np.abs(vertices[:, 0]), CLEARANCE)
+    corners = right[mesh.faces].sum(axis=1)
+    cut = mesh.faces[corners % 3 > 0]
+    # Turn each cut face so that its first corner is alone on its side.
+    alone = (right[cut] == (right[cut].sum(axis=1, keepdims=True) == 1)).argmax(axis=1)
+    a, b, c = np.take_along_axis(cut, (alone[:, None] + np.arange(3)) % 3, axis=1).T
+    edges, edge = np.unique(
+        np.sort(np.column_stack([np.tile(a, 2), np.concatenate([b, c])])), axis=0, return_inverse=True
+    )
+    start, end = vertices[edges[:, 0]], vertices[edges[:, 1]]
+    seam = (start + (end - start) * (start[:, :1] / (start - end)[:, :1])) * (0, 1, 1)
+    ab, ac = len(vertices) + edge.reshape(2, -1)
+    tips = right[a]
+    pieces = [
+        np.column_stack(piece)[kept] for piece, kept in (((a, ab, ac), tips), ((ab, b, c), ~tips), ((ab, c, ac), ~tips))
+    ]
+    faces = np.vstack([mesh.faces[corners == 3], *pieces])
+    half = only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool))
+
+    off_seam = half.vertices[:, 0] > 0
+    twin = np.where(off_seam, len(off_seam) + np.cumsum(off_seam) - 1, np.arange(len(off_seam)))
+    return Mesh(
+        np.vstack([half.vertices, half.vertices[off_seam] * (-1, 1, 1)]),
+        np.vstack([half.faces, twin[half.faces[:, ::-1]]]),
+    )
