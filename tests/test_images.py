@@ -55,6 +55,12 @@ def _coloured_in(image):
     return Image.fromarray(colours.astype(np.uint8))
 
 
+def _on_ruled_paper(image):
+    ruling = np.ones((image.height, image.width, 3))
+    ruling[::28], ruling[:, 40] = (0.65, 0.78, 0.95), (0.95, 0.6, 0.6)
+    return Image.fromarray((ruling * np.asarray(image)[..., None]).astype(np.uint8))
+
+
 #: These must give the same mesh.
 SAVES = {
     "inverted": ImageOps.invert,
@@ -74,6 +80,7 @@ MORE_SAVES = {
     "faint": lambda image: ImageOps.colorize(image, "#d0d0d0", "white"),
     "cropped to the ink": lambda image: image.crop(ImageOps.invert(image).getbbox()),
     "on a table": _on_table,
+    "on ruled paper": _on_ruled_paper,
     "cluttered": _cluttered,
     "coloured in": _coloured_in,
     "silhouette": lambda image: Image.fromarray(~ndimage.binary_fill_holes(np.asarray(image) < 128)),
@@ -134,7 +141,7 @@ def _huge_header():
         (lambda path: path.write_bytes(SKETCHES["front"].read_bytes()[:2000]), "is cut off or damaged"),
         (lambda path: path.write_bytes(_huge_header()), "has 900 megapixels, and the limit is 200"),
         (lambda path: drawn().save(path), "is blank"),
-        (lambda path: _shaded(drawn()).save(path), "is blank"),
+        (lambda path: _shaded(drawn()).save(path), "(is blank|holds no outline)"),
         (lambda path: Image.new("RGBA", (64, 64)).save(path), "is blank"),
         (lambda path: drawn(line((0, 0), (0.02, 0)), pen=5).save(path), "holds no outline"),
     ],

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from orthosketch.engine import Sketch
-from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS
+from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS
 from orthosketch.engine.sketches.drawing import prepare
+from orthosketch.training import procedural
+from orthosketch.training.drawings import line_drawing
 from paper import box, example, line, oval, pixels, waist
 from PIL import Image, ImageOps
 
@@ -48,6 +50,11 @@ def test_overshoots_are_trimmed_and_an_aerial_is_kept():
     sides = [line((-1.08, y), (1.08, y)) for y in (-0.5, 0.5)] + [line((x, -0.57), (x, 0.57)) for x in (-1, 1)]
     _, bounds = read(image=pixels(*sides, line((0, 0.5), (0, 0.62))))
     assert bounds == pytest.approx(np.array([[-1, -0.5], [1, 0.62]]), abs=0.025)
+
+
+def test_a_doubled_stroke_is_no_limb():
+    solid, _ = read(image=pixels(oval(0.9, 0.9), oval(0.95, 0.95, start=-0.4, end=0.4)))
+    assert solid(0.925, 0)
 
 
 def test_a_single_line_becomes_a_thin_limb():
@@ -104,8 +111,9 @@ def test_a_top_view_turned_by_a_quarter_is_turned_back(quarters):
 
 
 def test_a_side_view_that_faces_the_other_way_is_mirrored():
-    teapot = {view: np.asarray(Image.open(path)) for view, path in example("teapot").items()}
-    clean = {"front": teapot["side"], "side": teapot["front"], "top": np.rot90(teapot["top"])}
+    cab, bed = ((0.45, 0.3, 0.4), (0, -0.7, 0)), ((0.35, 0.7, 0.2), (0, 0.3, -0.2))
+    truck = procedural.join(*(procedural.place(procedural.prism(), *part) for part in (cab, bed)))
+    clean = {view: line_drawing(truck, view) for view in VIEWS}
     mismatch, notes = _mismatch(clean | {"side": clean["side"][:, ::-1]}, clean)
     assert mismatch < 0.01
     assert "mirrored" in notes[0]

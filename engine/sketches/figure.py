@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ..frame import Array
 from . import raster
-from .gaps import fill_outline, overshoots
+from .gaps import fill_outline, join_doubled, overshoots
 from .ink import LINE, Page
 
 #: Every figure is resampled to this many pixels on its longest side, with a margin all round.
@@ -41,17 +41,18 @@ class Figure:
         pen_px = _outline_width(lines, filled, depth)
         if pen_px:
             filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
+            filled = join_doubled(filled, depth, pen_px, FIGURE_PX)
         return cls(page, filled, pen_px, to_source)
 
     @cached_property
     def lines(self) -> Array:
-        """The ink as the network knows it: no flat colour, no line wider than FINE_PEN_PX."""
+        """The ink as the network knows it: no flat colour, no line wider than FINE_PEN_PX, and a whole outline."""
         ink = self.page.ink * raster.grow(self.filled, 1)
         tone = ndimage.grey_opening(ink, int(3 * self.pen_px) + 9)
         lines = (ink - tone) / np.maximum(1 - tone, 0.5)
         if self.pen_px > FINE_PEN_PX + 2:
-            lines = ndimage.grey_erosion(lines, int((self.pen_px - FINE_PEN_PX) / 2) * 2 + 1)
-        return np.maximum(lines, (1.5 - np.abs(self.distance)).clip(0, 1)) if not self.pen_px else lines
+            lines = ndimage.grey_erosion(lines, footprint=raster.disc((self.pen_px - FINE_PEN_PX) / 2))
+        return np.maximum(lines, (1.5 - np.abs(self.distance)).clip(0, 1))
 
     @cached_property
     def cells(self) -> Array:
@@ -91,8 +92,7 @@ class Figure:
         """Pixels to the outline, negative inside."""
         body, spines = self._core
         radius = max(min(self.pen_px / 2, 0.015 * FIGURE_PX), THINNEST_LIMB_PX)
-        disc = np.hypot(*np.ogrid[-int(radius) : int(radius) + 1, -int(radius) : int(radius) + 1]) <= radius
-        solid = body | ndimage.binary_dilation(spines, disc)
+        solid = body | ndimage.binary_dilation(spines, raster.disc(radius))
         return raster.signed_distance(solid if solid.any() else self.filled, 1.0)
 
     def turned(self, turn: Array) -> "Figure":

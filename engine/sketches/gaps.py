@@ -14,6 +14,8 @@ ROOMY = 1.5
 BARE_WALL = 0.2
 #: The longest overshoot, as a share of the figure's size.
 OVERSHOOT = 0.07
+#: A stroke that stays this close to the body doubles its outline, as a share of the figure's size.
+DOUBLED = 0.035
 
 
 def _bare_lines(filled: Array, pen_px: float) -> Array:
@@ -46,6 +48,19 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
             filled = raster.fill(filled | (leaks[rooms[tuple(source)]] & (away <= ball + 1.5)))
             clearance = None
     return filled[margin:-margin, margin:-margin]
+
+
+def join_doubled(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
+    """`filled` with the slit closed behind each stroke that runs close alongside the body."""
+    reach = int(DOUBLED * size_px)
+    lines, count = ndimage.label(_bare_lines(filled, pen_px), raster.EIGHT_WAYS)
+    strays = np.bincount(lines[~raster.grow(depth > 3 * pen_px, reach + int(3 * pen_px))], minlength=count + 1) > 0
+    long = np.array([False] + [max(lines[window].shape) > 2 * reach for window in ndimage.find_objects(lines)])
+    doubled = (long & ~strays)[lines]
+    if not doubled.any():
+        return filled
+    closed = raster.shrink(raster.grow(filled, reach // 2), reach // 2)
+    return raster.fill(filled | (closed & raster.grow(doubled, reach)))
 
 
 def overshoots(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:

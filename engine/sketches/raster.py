@@ -25,6 +25,12 @@ def shrink(mask: Array, pixels: int) -> Array:
     return ~grow(~mask, pixels)
 
 
+def disc(radius: float) -> Array:
+    """A round footprint."""
+    reach = np.arange(-int(radius), int(radius) + 1)
+    return np.hypot(reach, reach[:, None]) <= radius
+
+
 def rim(mask: Array) -> Array:
     """The outermost pixels of `mask`."""
     return mask & ~ndimage.binary_erosion(mask)

@@ -59,7 +59,7 @@ def propose_roles(boxes: list[Array], inks: list[Array]) -> list[str | None]:
     # A three-quarter view's width lies between the front's and the side's, or a little beyond the wider.
     back = next((k for k in standing if k > front and k not in others), None)
     between = [k for k in others if back is not None and front < k < back]
-    if len(between) % 2:
+    if between:
         return named(front=front, side=between[len(between) // 2])
     paired = [k for k in others if any(mirrors(k, j) for j in others if j != k)]
     return named(front=front, side=max(paired or others, key=lambda k: abs(width[k] - width[front]) - 0.01 * k))

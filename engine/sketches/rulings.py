@@ -72,12 +72,15 @@ def _lines(ink: Array, upright: bool) -> list[_Line]:
     return lines
 
 
-def _pen_mass(ink: Array, is_sheet: bool) -> float:
-    """The ink across the figure's lines. Crowded lines overstate it, and a sheet's many rulings understate it."""
+def _pen_mass(ink: Array, lines: list[_Line]) -> float:
+    """The ink across the lines that are surely the figure's. Crowded ones overstate it, hence a low percentile."""
+    ink = ink.copy()
+    for line in lines:
+        _erase(ink, line, np.full(len(line.mass), max(line.tails) > 4))
     marked = ink > MARKED
     side = max(int(THICKEST * max(ink.shape)), 7) | 1
     across = np.minimum(*(ndimage.uniform_filter1d(ink, side, axis)[marked] for axis in (0, 1))) * side
-    return float(np.percentile(across, 60 if is_sheet else 25)) if len(across) else 0.0
+    return float(np.percentile(across, 35)) if len(across) else 0.0
 
 
 def _measurements(lines: list[_Line], ink: Array) -> set[int]:
@@ -116,14 +119,21 @@ def _erase(ink: Array, line: _Line, columns: Array) -> None:
     target[(rows + line.rows.start - 3).clip(0, len(target) - 1), at + line.columns.start] = 0
 
 
+def _without_ruled_paper(ink: Array) -> Array:
+    """A copy of `ink` less the pale lines that run right across the page."""
+    rows, columns = (np.percentile(pixels[:, ::4], 15, axis=1) for pixels in (ink, ink.T))
+    ruling = (rows * (rows < LIGHT))[:, None] + columns * (columns < LIGHT)
+    return np.where(ink < np.minimum(1.3 * ruling, 0.8), np.float32(0), ink)
+
+
 def without_rulings(page: Page, is_sheet: bool = False) -> Page:
     """`page` less its rulings. On a sheet, a line that crosses most of the page is a guide whatever its weight."""
-    ink, pen = page.ink.copy(), None
+    ink, pen = _without_ruled_paper(page.ink), None
     for _ in range(3):
         lines = _lines(ink, False) + _lines(ink, True)
         if not any(max(line.tails) > 4 for line in lines):
             break
-        pen = pen or _pen_mass(ink, is_sheet)
+        pen = pen or _pen_mass(ink, lines)
         measuring, before, heavy = _measurements(lines, ink), ink.copy(), []
         for k, line in enumerate(lines):
             length, span = len(line.mass), ink.shape[not line.upright]

@@ -18,7 +18,7 @@ JOIN_PX, SHORTEST_PX = 0.035 * FIGURE_PX, 0.12 * FIGURE_PX
 #: will do: a straight line at that angle is a belt or a lid.
 SHALLOW_DEGREES, STEEP_DEGREES = 32, 68
 #: Only so many of the longest strokes are tried as corrections, which bounds the time for a scribble.
-MOST_CORRECTIONS = 64
+MOST_CORRECTIONS = 40
 
 
 def _length(stroke: Array) -> float:
