@@ -17,7 +17,8 @@ from .ink import MARKED, Page
 #: As shares of the page's longest side: the shortest and the thickest ruling, and the widest gap in a dashed one.
 SHORTEST, THICKEST, DASH_GAP = 0.02, 0.008, 0.012
 #: A line is lighter than the pen if it holds less than this share of the pen's ink.
-LIGHT = 0.6
+#: A sheet is expected to have rulings; in a single view a thin line is more likely a part.
+LIGHT, LIGHT_IN_ONE_VIEW = 0.6, 0.45
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ def _without_ruled_paper(ink: Array) -> Array:
 def without_rulings(page: Page, is_sheet: bool = False) -> Page:
     """`page` less its rulings. On a sheet, a line that crosses most of the page is a guide whatever its weight."""
     ink, pen = _without_ruled_paper(page.ink), None
+    light = LIGHT if is_sheet else LIGHT_IN_ONE_VIEW
     for _ in range(3):
         lines = _lines(ink, False) + _lines(ink, True)
         if not any(max(line.tails) > 4 for line in lines):
@@ -138,12 +140,12 @@ def without_rulings(page: Page, is_sheet: bool = False) -> Page:
         for k, line in enumerate(lines):
             length, span = len(line.mass), ink.shape[not line.upright]
             crosses = is_sheet and length > 0.6 * span and min(line.tails) > 4
-            if not (k in measuring or crosses or (max(line.tails) > 4 and line.weight < LIGHT * pen)):
+            if not (k in measuring or crosses or (max(line.tails) > 4 and line.weight < light * pen)):
                 continue
             weight = min(line.weight, np.percentile(line.mass, 80))
             plain = ~line.joined & (line.mass < 1.35 * weight + 0.1)
             _erase(ink, line, plain)
-            if weight >= LIGHT * pen and (crosses or max(line.tails) > 2):
+            if weight >= light * pen and (crosses or max(line.tails) > 2):
                 heavy.append((line, plain))
         _restore_edges(ink, before, heavy)
         if np.array_equal(ink, before):
