@@ -90,8 +90,8 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("--from-scratch", action="store_true", help="start from random weights")
     for name, default, meaning in (
         ("shapes", 9000, "shapes to draw, at 0.8 MB of disk each"),
-        ("field-steps", 13000, "steps of the field"),
-        ("traced-shapes", 500, "shapes that each process traces for the view decoder"),
+        ("field-steps", 11500, "steps of the field"),
+        ("traced-shapes", 400, "shapes that each process traces for the view decoder"),
         ("decoder-steps", 2000, "steps of the view decoder"),
         ("batch", 8, "samples per process and step"),
         ("width", 32, "channels of the finest layers, from scratch only; a multiple of 4"),

@@ -20,6 +20,8 @@ HULL_MARGIN = 0.02
 LOWERED_MARGIN = 0.006
 #: A ray through a silhouette gets this deep into the shape, and the field is lowered by at most so much for it.
 LEAST_DEPTH, MOST_SHORTFALL = 0.005, 0.04
+#: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
+FRINGE = 0.05
 #: Points per call of the MLP. Its activations then stay in the CPU's cache.
 CHUNK_POINTS = 8192
 
@@ -38,6 +40,10 @@ def _shortfall(distance: Tensor, outline: Tensor, drawn: Tensor) -> Tensor:
     """
     least = torch.stack([distance.amin(dim=2 - DEPTH_AXIS[view]) for view in VIEWS])
     missing = (least - outline.clamp(min=-LEAST_DEPTH)).clamp(0, MOST_SHORTFALL) * (outline < 0) * drawn[:, None, None]
+    # A narrow fringe beside what is already there comes from views that disagree. Snapping does better with it.
+    fringe = max(round(FRINGE * len(distance) / (2 * CANVAS_RADIUS)), 1)
+    lost = missing * (functional.max_pool2d(-least, 2 * fringe + 1, 1, fringe) < 0)
+    missing = missing * (functional.max_pool2d(lost, 4 * fringe + 1, 1, 2 * fringe) > 0)
     return _extruded(functional.avg_pool2d(functional.max_pool2d(missing, 3, 1, 1), 3, 1, 1))
 
 
