@@ -9,7 +9,7 @@ from ..sketches.drawing import Drawing
 from .decoder import STRIDE
 from .features import SketchBatch
 from .model import Network
-from .tracing import TRACED, trace
+from .tracing import CLEARANCE, TRACED, trace
 from .volume import LEVELS, evaluate, surface_points
 
 
@@ -45,6 +45,10 @@ def predict_maps(network: Network, drawing: Drawing) -> Maps:
     rows, columns = window(traced)
     parts = [network.decoder(views) for views in traced[:, :, rows, columns].split(2 if traced.is_cpu else 12)]
     depth, normals, logits = (torch.cat(part) for part in zip(*parts, strict=True))
+    # The decoder would erase a thin part that it suspects is misplaced, but a wing a little off beats no wing.
+    # So where the field was hit, its doubt only lowers the pixel's weight in fusion.
+    hit = (traced[:, TRACED, rows, columns] > 0) & (traced[:, CLEARANCE, rows, columns] == 0)
+    logits = torch.where(hit, logits.clamp(min=0.1), logits)
     maps = traced.new_zeros(len(CAMERAS), MAP_PX, MAP_PX, 5)
     maps[:, rows, columns] = torch.cat([depth[..., None], normals, logits.sigmoid()[..., None]], dim=-1)
     channels = maps.cpu().numpy()
