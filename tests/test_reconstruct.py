@@ -13,7 +13,7 @@ from orthosketch.engine.frame import VIEW_AXES, VIEWS
 from orthosketch.engine.network.predict import predict_maps
 from orthosketch.engine.pipeline import network_for, preview
 from orthosketch.engine.sketches.drawing import prepare
-from paper import box, example, oval, pixels
+from paper import box, example, line, oval, pixels
 from solids import assert_solid, judged
 
 TEAPOT_SIZE = np.array([2.0, 1.24, 1.13])
@@ -107,3 +107,10 @@ def test_a_symmetric_drawing_gives_an_exactly_symmetric_mesh():
     mesh = reconstruct(**example("chair"))
     assert_solid(mesh)
     assert set(map(tuple, mesh.vertices)) == set(map(tuple, mesh.vertices * (-1, 1, 1)))
+
+
+def test_a_lone_stick_figure_is_one_piece_with_a_round_head():
+    limbs = line((0, 0.6), (0, -0.2)), line((-0.6, 0.1), (0, 0.4), (0.6, 0.1)), line((-0.4, -1), (0, -0.2), (0.4, -1))
+    mesh = reconstruct(pixels(oval(0.2, 0.2, (0, 0.8)), *limbs))
+    assert judged(mesh).body_count == 1
+    assert np.ptp(mesh.vertices, axis=0) == pytest.approx((1.2, 0.4, 2), abs=0.05)

@@ -7,6 +7,7 @@ from torch.nn import functional
 from ..frame import CANVAS_RADIUS, DEPTH_AXIS, VIEWS
 from .features import SketchBatch
 from .field import Field
+from .inflation import cannot_tell, inflate
 from .layers import sample
 
 #: Cells along each side of the finished grid, and a cell's width in shape units.
@@ -57,6 +58,8 @@ def evaluate(
 ) -> tuple[Tensor, Tensor]:
     """Signed distances (n, n, n) and, near the surface, predicted normals (3, n, n, n), indexed [z, y, x]."""
     encoding, outlines = field.encode(sketches), sketches.outline[0]
+    if cannot_tell(encoding.silhouettes[0], sketches.drawn[0]):
+        return inflate(outlines, sketches.drawn[0], levels[-1][0])
     distance = lowered = outlines.new_zeros(1, 1, 1)
     for cells, band in levels:
         distance, lowered = (

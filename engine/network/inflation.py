@@ -1,0 +1,47 @@
+"""A rounded body for a single view whose depth the network cannot tell."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..frame import CANVAS_PITCH, CANVAS_PX, DEPTH_AXIS, VIEWS
+from .layers import halve
+
+#: The network cannot tell if it expects to be wrong about more than this share of the other views' silhouettes.
+MOST_DOUBT = 0.2
+#: A single line still gets this radius, in shape units.
+THINNEST = 0.016
+
+
+def cannot_tell(silhouettes: Tensor, drawn: Tensor) -> bool:
+    """Whether just one view is `drawn` (3,), and the logits (3, n, n) for the others are mostly guesswork."""
+    odds = silhouettes[~drawn].sigmoid()
+    return bool(drawn.sum() == 1 and torch.minimum(odds, 1 - odds).sum() > MOST_DOUBT * odds.sum())
+
+
+def _parabolas(heights: Tensor) -> Tensor:
+    """At each pixel, the greatest of all `heights` (n, n) less their squared distance from it."""
+    places = torch.arange(CANVAS_PX, device=heights.device) * CANVAS_PITCH
+    apart = (places[:, None] - places) ** 2
+    for _ in range(2):
+        heights = torch.cat([(rows[:, None] - apart).amax(dim=2) for rows in heights.split(16)]).T.contiguous()
+    return heights
+
+
+def inflate(outlines: Tensor, drawn: Tensor, cells: int) -> tuple[Tensor, Tensor]:
+    """Grids like those of `volume.evaluate`, of all balls that fit inside the one drawn outline."""
+    view = int(drawn.int().argmax())
+    inside = outlines[view] < 0
+    radius = ((-_parabolas(torch.where(inside, -9.0, 0.0))).sqrt() - CANVAS_PITCH / 2).clamp(min=THINNEST)
+    half_depth_squared = _parabolas(torch.where(inside, radius**2, -9.0))
+    # Blurring the thick parts alone removes the balls' ribs and keeps the limbs.
+    blurred = functional.avg_pool2d(functional.avg_pool2d(half_depth_squared[None], 9, 1, 4), 9, 1, 4)[0]
+    half_depth_squared = torch.lerp(half_depth_squared, blurred, (half_depth_squared / 0.02).clamp(0, 1))
+    while len(half_depth_squared) > cells:
+        half_depth_squared = halve(half_depth_squared)
+    pitch, axis = CANVAS_PITCH * CANVAS_PX / cells, 2 - DEPTH_AXIS[VIEWS[view]]
+    depth = (torch.arange(cells, device=outlines.device) + 0.5 - cells / 2) * pitch
+    level = (depth[:, None, None] ** 2 - half_depth_squared).movedim(0, axis).contiguous()
+    slope = torch.stack(torch.gradient(level, spacing=pitch)[::-1])
+    steepness = slope.square().sum(dim=0).sqrt().clamp(min=THINNEST)
+    return level / steepness, slope / steepness
