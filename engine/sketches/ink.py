@@ -72,7 +72,8 @@ def _darkness(image: Image.Image) -> Array:
     ground = np.median(grey[edge])
     sheet = _sheet_on_table(grey, ground)
     if sheet is None and _edge_is_ink(grey, ground):
-        ground, edge = np.median(grey), np.abs(grey - np.median(grey)) < 2
+        ground = np.percentile(grey, 50, method="lower")
+        edge = np.abs(grey - ground) < 2
     low, high = np.percentile(grey, (0.02, 99.98))
     light_ink = sheet is None and high - ground > 1.5 * (ground - low)
     even = sheet is None and np.mean(np.abs(grey[edge] - ground) <= 1) > 0.6
