@@ -2,8 +2,8 @@
 PYTHON ?= python3.11
 VENV ?= .venv
 BIN := $(VENV)/bin
-# On Linux, PyPI's torch is a CUDA build of several GB. For the small CPU build, set
-# PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu
+# On Linux, PyPI's torch is a CUDA build of several GB. For the small CPU build, point PIP_EXTRA_INDEX_URL at
+# PyTorch's own CPU index.
 TORCH ?= torch==2.13.0
 # What bpy and Open3D link against, as Debian and Ubuntu name it.
 LIBRARIES := libgl1 libegl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxt6 libsm6 libice6 \

@@ -30,6 +30,7 @@ class Status:
 class _Work:
     changed: bool = True
     digest: str = ""
+    root_uid: int = 0
     sketches: dict[str, Sketch] = field(default_factory=dict)
     steps: list[str] = field(default_factory=list)  #: the jobs still to do, of which the first is running
     job: Job | None = None
@@ -80,6 +81,8 @@ def _notice_changes(root: Object | None, context: Context) -> None:
     _drop_work()
     # A file that opens in live mode is not rebuilt until something is drawn.
     rebuild = ["preview", "survey", "reconstruct"] if live and _work.digest else ["survey"]
+    if root and root.session_uid != _work.root_uid:
+        _work.root_uid, status.surveys, status.notes = root.session_uid, {}, ()
     _work.digest, _work.sketches, status.error = digest, views, ""
     if any(sketch.image is not None or sketch.strokes for sketch in views.values()):
         _work.steps = rebuild

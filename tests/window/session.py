@@ -12,8 +12,9 @@ sys.path.insert(0, str(Path(__file__).parent))
 from driver import OUT, area, click, in_viewport, on_screen, play, press, region, screenshot, stroke, until
 
 ADDON = "bl_ext.user_default.orthosketch"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 #: Buttons, in pixels below the sidebar's top. A view's box grows by a row once it holds a sketch.
-ADD_PLANES, FRONT_DRAW, SIDE_DRAW, FRONT_HOLE, RECONSTRUCT = 52, 106, 207, 147, 393
+ADD_PLANES, FRONT_DRAW, SIDE_DRAW, FRONT_HOLE, RECONSTRUCT, OPTIONS = 52, 106, 207, 147, 393, 654
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
 bpy.context.preferences.system.viewport_aa = "FXAA"
@@ -161,11 +162,36 @@ def images_and_stalls():
     yield from until(meshes)
     sys.stdout.write(f"longest stall of the main thread: {max(stalls) * 1000:.0f} ms\n")
     yield from screenshot("7-images")
+
+
+def dialogs_and_errors():
     with in_viewport():
-        bpy.ops.orthosketch.load_sheet("INVOKE_DEFAULT", filepath=str(Path(__file__).parents[2] / "examples/sheet.png"))
+        bpy.ops.orthosketch.load_sheet("INVOKE_DEFAULT")
+    windows = bpy.context.window_manager.windows
+    yield from until(lambda: len(windows) == 2, 20)
+    yield 1
+    browser = windows[1].screen.areas[0]
+    browser.spaces.active.params.directory, browser.spaces.active.params.filename = bytes(EXAMPLES), "sheet.png"
+    yield 0.5
+    with bpy.context.temp_override(window=windows[1], area=browser):
+        bpy.ops.file.execute()
+    yield 3
     yield from screenshot("8-sheet")
     yield from press("RET")
     yield from until(lambda: "sheet.png" in bpy.data.images, 30)
+
+    # A drop calls the operator with a file and no view.
+    with in_viewport():
+        bpy.ops.orthosketch.load_sketch("INVOKE_DEFAULT", filepath=str(EXAMPLES / "teapot/top.png"))
+    yield from screenshot("9-drop")
+    yield from press("RET")
+    root = bpy.context.scene.orthosketch.active
+    yield from until(lambda: root.orthosketch.top.image, 30)
+    root.orthosketch.top.image.data = bpy.data.images.new("Empty", 64, 64)
+    yield from until(lambda: "is blank" in status().error, 30)
+    yield 0.5
+    yield from button(OPTIONS, right=60)
+    yield from screenshot("10-error-and-options")
 
 
 def session():
@@ -176,7 +202,14 @@ def session():
     area().spaces.active.show_region_ui = True
     yield 0.5
     region("UI").active_panel_category = "Orthosketch"
-    for part in (first_mesh, cancel_and_undo, live_mode_and_marks, interruptions, images_and_stalls):
+    for part in (
+        first_mesh,
+        cancel_and_undo,
+        live_mode_and_marks,
+        interruptions,
+        images_and_stalls,
+        dialogs_and_errors,
+    ):
         sys.stdout.write(f"{part.__name__}\n")
         yield from part()
     worker = module("scene.client").start().process
