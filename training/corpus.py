@@ -4,18 +4,22 @@ import multiprocessing
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 from tqdm import tqdm
 
-from ..engine.frame import CANVAS_PX, DEPTH_AXIS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
+from ..engine.frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
 from .labels import POINTS, label_points
 from .lines import Edges, draw_lines, silhouettes
 from .rays import Caster
 from .shapes import Recipe
+from .styles import STYLES
 
+#: This share of the shapes gets one of STYLES in place of the mesh's own creases.
+STYLED_SHARE = 0.25
 #: Outline distances are stored as multiples of this, in shape units.
 OUTLINE_STEP = OUTLINE_REACH / 127
 #: One shape. `lines` holds the drawings from -Y, +Y, -X, +X and +Z, none of them mirrored, with the contours'
-#: coverage in the high four bits and the creases' in the low four. `outlines` is [view, true or filled].
+#: coverage in the high four bits and the other lines' in the low four. `outlines` is [view, true or filled].
 RECORD = np.dtype(
     [
         ("lines", np.uint8, (5, CANVAS_PX, CANVAS_PX)),
@@ -38,10 +42,14 @@ def render_record(recipe: Recipe) -> Array:
     mesh = recipe.build()
     caster, edges, crease_degrees = Caster(mesh), Edges.of(mesh), rng.uniform(32, 58)
     record = np.zeros((), RECORD)
+    style = STYLES[rng.integers(len(STYLES))] if rng.random() < STYLED_SHARE else None
     lines, outlines = [], []
     for view in VIEWS:
         for side in (1,) if view == "top" else (-1, 1):
             contours, creases = draw_lines(caster, edges, sketch_camera(view, side), crease_degrees)
+            if style:
+                hit, _, normals = caster.picture(sketch_camera(view, side), CANVAS_PX, CANVAS_RADIUS)
+                creases = style(normals, rng) * ndimage.binary_erosion(hit, iterations=2)
             lines.append(np.rint(contours * 15) * 16 + np.rint(creases * 15))
         outlines.append(silhouettes(caster, sketch_camera(view, 1), contours))
     record["lines"] = lines

@@ -76,7 +76,8 @@ def limb(path: object, radii: object) -> Mesh:
     return _skin(np.concatenate([start[::-1], rings, end]))
 
 
-def _pair(part: Mesh) -> Mesh:
+def pair(part: Mesh) -> Mesh:
+    """`part` and its mirror image."""
     return join(part, place(part, (-1, 1, 1)))
 
 
@@ -104,7 +105,7 @@ def assembly(rng: Random) -> Mesh:
         axis = rng.integers(3)
         at[axis] = rng.choice([host[:, axis].min(), host[:, axis].max()])
         part = place(primitive(rng), rng.uniform(0.2, 0.7), at)
-        parts.append(_pair(part) if at[0] and rng.random() < 0.7 else part)
+        parts.append(pair(part) if at[0] and rng.random() < 0.7 else part)
     return join(*parts)
 
 
@@ -125,7 +126,7 @@ def vessel(rng: Random) -> Mesh:
         path = [(radii[low] - 0.03, heights[low]), (out - 0.1, heights[low + 2] + lift)]
         path += [(out, heights[high - 1] + lift), (radii[high] - 0.03, heights[high])]
         handle = limb([(x, 0, z) for x, z in path], rng.uniform(0.05, 0.12) * rng.uniform(0.8, 1.2, 3))
-        parts.append(_pair(handle) if rng.random() < 0.25 else handle)
+        parts.append(pair(handle) if rng.random() < 0.25 else handle)
         if rng.random() < 0.3:
             root = -radii[10]
             path = [(root + 0.1, -0.3), (root - 0.3, 0), (root - reach - 0.1, 0.6)]
@@ -152,13 +153,13 @@ def creature(rng: Random) -> Mesh:
     thick, hip = girth * rng.uniform(0.2, 0.5), np.array([girth * 0.55, 0, 0])
     for root in [hip - spine] if upright else [hip - spine, hip + spine]:
         drop = root[2] + abs(spine[2]) + leg + girth / 2
-        parts.append(_pair(grow(root, (rng.uniform(0, 0.2), 0, -drop), thick)))
+        parts.append(pair(grow(root, (rng.uniform(0, 0.2), 0, -drop), thick)))
     if upright:
         arm = unit(np.array([1, rng.uniform(-0.5, 0.1), rng.uniform(-1.8, 0.6)])) * rng.uniform(0.6, 1.3)
-        parts.append(_pair(grow(hip + spine, arm, thick * 0.8)))
+        parts.append(pair(grow(hip + spine, arm, thick * 0.8)))
     if rng.random() < 0.6:
         ear = np.array([rng.uniform(0.1, 1), 0, rng.uniform(0.2, 1.3)]) * skull
-        parts.append(_pair(grow(head + skull * (0.5, 0, 0.6), ear, skull[0] * rng.uniform(0.15, 0.35))))
+        parts.append(pair(grow(head + skull * (0.5, 0, 0.6), ear, skull[0] * rng.uniform(0.15, 0.35))))
     if rng.random() < 0.6:
         parts.append(grow(head, skull * (0, -rng.uniform(0.8, 1.6), -0.3), skull[0] * rng.uniform(0.3, 0.6)))
     if rng.random() < 0.6:
@@ -181,9 +182,9 @@ def craft(rng: Random) -> Mesh:
         return _skin(np.dstack([z, y, x] if upright else [x, y, z]))
 
     parts = [place(body, rng.uniform(0.8, 1.4, 3) ** (1, 0, 1))]
-    parts.append(_pair(wing(rng.uniform(0.5, 1.3), rng.uniform(0.12, 0.45), rng.uniform(-0.25, 0.5))))
+    parts.append(pair(wing(rng.uniform(0.5, 1.3), rng.uniform(0.12, 0.45), rng.uniform(-0.25, 0.5))))
     extras = [
-        _pair(wing(rng.uniform(0.25, 0.5), 0.12, 0.8)),
+        pair(wing(rng.uniform(0.25, 0.5), 0.12, 0.8)),
         wing(girth + rng.uniform(0.15, 0.35), 0.15, 0.75, upright=True),
         place(ball(), (girth * 0.6, rng.uniform(0.15, 0.4), girth * 0.7), (0, rng.uniform(-0.5, 0.3), girth)),
     ]
@@ -200,12 +201,12 @@ def seat(rng: Random) -> Mesh:
         level = -high * rng.uniform(0.4, 0.8)
         legs.append(place(rod, (bar * 0.7, y, bar * 0.7), (x, 0, level), up=1))
         legs += [place(rod, (x / 2, bar * 0.7, bar * 0.7), (x / 2, s * y, level), up=0) for s in (-1, 1)]
-    base = _pair(join(*legs))
+    base = pair(join(*legs))
     base = place(base, 1 - splay * base.vertices[:, 2:] * (1, 1, 0))
     parts = [base, place(prism(), (wide, deep, rng.uniform(0.025, 0.09)))]
     if rng.random() < 0.7:
         back = rng.uniform(0.6, 1.3)
-        rest = [_pair(place(rod, (bar, bar, back / 2), (x, y, back / 2)))]
+        rest = [pair(place(rod, (bar, bar, back / 2), (x, y, back / 2)))]
         slat = back * rng.uniform(0.04, 0.25)
         rest.append(place(prism(), (x, bar * 0.7, slat), (0, y, back - slat)))
         count, upright = rng.integers(0, 5), rng.random() < 0.5
@@ -214,8 +215,8 @@ def seat(rng: Random) -> Mesh:
             at = (x * (2 * share - 1), y, back / 2) if upright else (0, y, share * (back - 2 * slat))
             rest.append(place(prism(), size, at))
         if rng.random() < 0.3:
-            rest.append(_pair(place(prism(), (bar, y, bar * 0.7), (x, 0, 0.4))))
-            rest.append(_pair(place(rod, (bar, bar, 0.2), (x, -y, 0.2))))
+            rest.append(pair(place(prism(), (bar, y, bar * 0.7), (x, 0, 0.4))))
+            rest.append(pair(place(rod, (bar, bar, 0.2), (x, -y, 0.2))))
         joined = join(*rest)
         parts.append(place(joined, at=rng.uniform(0, 0.2) * joined.vertices[:, 2:] * (0, 1, 0)))
     return join(*parts)

@@ -23,6 +23,8 @@ SUBSETS = {
     (2,): 0.02,
 }
 BY_HAND_SHARE = 0.4
+#: A depth that no view shows reaches at most this far from the centre, in shape units.
+DEEPEST = 1.05
 _CENTRES = torch.tensor(pixel_centres(CANVAS_PX, 1), dtype=torch.float32)
 
 
@@ -40,11 +42,11 @@ class Pose:
         stretch = np.exp(rng.normal(0, 0.1, 3) * (rng.random() < 0.6))
         if not record["has_front"] and rng.random() < 0.7:
             stretch[1] = stretch[0]  # Keeps turned forms round.
-        # The drawn box has side 2. A depth that no view shows is squeezed to fit the canvas.
+        # The drawn box has side 2.
         box = record["box"][order] * stretch + 1e-4
-        zoom = 1 / max(box[[axis for view in views for axis in VIEW_AXES[VIEWS[view]]]].max(), 0.3)
+        zoom = 1 / box[[axis for view in views for axis in VIEW_AXES[VIEWS[view]]]].max()
         signs = (rng.choice((1, -1)), rng.choice((1, -1)) if turn else 1, 1)
-        return cls(order, stretch * np.minimum(zoom, 1 / box) * signs)
+        return cls(order, stretch * zoom * signs)
 
 
 @dataclass(frozen=True)
@@ -114,17 +116,26 @@ def _posed_points(record: Array, pose: Pose, count: int, rng: np.random.Generato
     return torch.cat([rows[:, pose.order] * scale, rows[:, 3:4] / steepness, normals / steepness], dim=1)
 
 
-def random_views(rng: np.random.Generator) -> tuple[int, ...]:
-    """Indices into VIEWS."""
-    return list(SUBSETS)[rng.choice(len(SUBSETS), p=list(SUBSETS.values()))]
+def random_setting(record: Array, rng: np.random.Generator) -> tuple[tuple[int, ...], Pose]:
+    """Indices into VIEWS, and a pose that fits the canvas.
+
+    A lone view shows the shape's long side, as people draw it. Squeezing deep shapes onto the canvas instead
+    teaches the network to fill all of it.
+    """
+    views = list(SUBSETS)[rng.choice(len(SUBSETS), p=list(SUBSETS.values()))]
+    while True:
+        pose = Pose.random(record, views, rng)
+        if (record["box"][pose.order] * np.abs(pose.scale)).max() <= DEEPEST:
+            return views, pose
+        views = (int(rng.choice(3, p=(0.47, 0.47, 0.06))),)
 
 
 def random_batch(corpus: Array, size: int, points: int, rng: np.random.Generator) -> Batch:
     """`size` random samples with `points` labelled points each."""
     samples = []
     for index in rng.integers(len(corpus), size=size):
-        record, views = corpus[index], random_views(rng)
-        pose = Pose.random(record, views, rng)
+        record = corpus[index]
+        views, pose = random_setting(record, rng)
         pictures = draw_sample(record, pose, views, rng, by_hand=rng.random() < BY_HAND_SHARE)
         drawn = torch.tensor([view in views for view in range(3)])
         samples.append((*pictures, drawn, _posed_points(record, pose, points, rng)))

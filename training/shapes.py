@@ -1,4 +1,4 @@
-"""The shapes to train on: a folder's meshes, warped copies of them and procedural ones, balanced."""
+"""The shapes to train on: a folder's meshes, varied copies of them and procedural ones, balanced."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,11 +9,14 @@ import trimesh
 
 from ..engine.data import Mesh, OrthosketchError
 from .procedural import GENERATORS
+from .variation import mix, subdivide, warp
 
 MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
 #: Meshes in folders of these names are known to face -Y; all others are shown from every side.
 FACING_CATEGORIES = {"character", "creature", "aircraft", "chair", "vehicle"}
-PROCEDURAL_SHARE = 0.25
+PROCEDURAL_SHARE = 0.2
+#: Of the copies of a mesh, these shares get parts of another and are subdivided.
+MIXED_SHARE, SUBDIVIDED_SHARE = 0.35, 0.3
 
 
 @dataclass(frozen=True)
@@ -24,13 +27,18 @@ class Recipe:
     seed: int
     warped: bool
     has_front: bool
+    donor: str = ""  #: a mesh file that gives some of the parts
 
     def build(self) -> Mesh:
         rng = np.random.default_rng(self.seed)
         if self.source in GENERATORS:
             return normalise(GENERATORS[self.source][0](rng))
         mesh = normalise(load_mesh(Path(self.source)))
-        return normalise(_warp(mesh, rng)) if self.warped else mesh
+        if self.donor:
+            mesh = normalise(mix(mesh, normalise(load_mesh(Path(self.donor))), rng))
+        if self.warped:
+            mesh = normalise(warp(subdivide(mesh) if rng.random() < SUBDIVIDED_SHARE else mesh, rng))
+        return mesh
 
 
 def load_mesh(path: Path) -> Mesh:
@@ -62,15 +70,6 @@ def normalise(mesh: Mesh) -> Mesh:
     return Mesh((mesh.vertices - (low + high) / 2) * 2 / (high - low).max(), mesh.faces)
 
 
-def _warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
-    """Change the proportions along each axis. Upright faces stay upright and mirror symmetry in X stays."""
-    box = np.abs(mesh.vertices).max(axis=0) + 1e-6
-    position = mesh.vertices / box
-    waves = rng.uniform(-0.12, 0.12, 3) * np.sin(np.pi * position)
-    shifts = rng.uniform(-0.2, 0.2, 3) * (0, 1, 1) * (1 - position**2)
-    return Mesh((position + waves + shifts) * box * np.exp(rng.normal(0, 0.18, 3)), mesh.faces)
-
-
 def plan_shapes(folder: Path, count: int, seed: int) -> list[Recipe]:
     """`count` recipes. A mesh's category is its folder; a large category counts only a little more."""
     rng = np.random.default_rng(seed)
@@ -83,8 +82,10 @@ def plan_shapes(folder: Path, count: int, seed: int) -> list[Recipe]:
     for (category, paths), share in zip(categories.items(), shares, strict=True):
         order = rng.permutation(len(paths))
         for k in range(share):
-            plans.append((str(paths[order[k % len(paths)]]), k >= len(paths), category in FACING_CATEGORIES))
+            copy = k >= len(paths)
+            donor = str(paths[rng.integers(len(paths))]) if copy and rng.random() < MIXED_SHARE else ""
+            plans.append((str(paths[order[k % len(paths)]]), copy, category in FACING_CATEGORIES, donor))
     for name in rng.choice(list(GENERATORS), max(count - len(plans), 0)):
-        plans.append((str(name), False, GENERATORS[name][1]))
+        plans.append((str(name), False, GENERATORS[name][1], ""))
     chosen = (plans[k] for k in rng.permutation(len(plans))[:count])
-    return [Recipe(source, int(rng.integers(2**62)), warped, front) for source, warped, front in chosen]
+    return [Recipe(plan[0], int(rng.integers(2**62)), *plan[1:]) for plan in chosen]

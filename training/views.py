@@ -13,7 +13,7 @@ from ..engine.network.tracing import CHANNELS, TRACED, trace
 from ..engine.network.volume import evaluate
 from ..engine.symmetry import is_symmetric
 from .rays import Caster
-from .samples import BY_HAND_SHARE, Pose, draw_sample, random_views
+from .samples import BY_HAND_SHARE, draw_sample, random_setting
 from .shapes import Recipe
 
 VIEWS_PER_SHAPE = 4
@@ -23,8 +23,7 @@ CROP_PX = 128
 @torch.no_grad()
 def _pairs(field: Field, record: Array, recipe: Recipe, rng: np.random.Generator) -> Tensor:
     """(views, n, n, CHANNELS + 5): traced channels, then the true depth, normal and foreground."""
-    drawn = random_views(rng)
-    pose = Pose.random(record, drawn, rng)
+    drawn, pose = random_setting(record, rng)
     ink, outline, _ = draw_sample(record, pose, drawn, rng, by_hand=rng.random() < BY_HAND_SHARE)
     present = torch.tensor([[view in drawn for view in range(3)]])
     sketches = SketchBatch(ink[None], outline[None], present).to(field.view_place.device)

@@ -1,0 +1,57 @@
+"""Make new shapes from a mesh in shape units. Upright faces stay upright and mirror symmetry in X stays."""
+
+import numpy as np
+import trimesh
+
+from ..engine.data import Mesh
+from ..engine.topology import components, face_areas, half_edges, only_faces, to_vertices
+from .procedural import join, pair, place
+
+#: Larger meshes are smooth enough as they are.
+MOST_FACES_TO_SUBDIVIDE = 3000
+
+
+def warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """Change the proportions along each axis."""
+    box = np.abs(mesh.vertices).max(axis=0) + 1e-6
+    position = mesh.vertices / box
+    waves = rng.uniform(-0.16, 0.16, 3) * np.sin(np.pi * position)
+    shifts = rng.uniform(-0.25, 0.25, 3) * (0, 1, 1) * (1 - position**2)
+    stretch = np.exp(rng.normal(0, 0.18, 3))
+    if np.isclose(box[0], box[1], 0.05):  # Keeps turned forms round.
+        waves[:, :2], shifts[:, :2], stretch[1] = 0, 0, stretch[0]
+    return Mesh((position + waves + shifts) * box * stretch, mesh.faces)
+
+
+def subdivide(mesh: Mesh) -> Mesh:
+    """A rounder, cartoon-like version. An open mesh would come apart, so it stays as it is."""
+    if len(mesh.faces) > MOST_FACES_TO_SUBDIVIDE or not trimesh.Trimesh(mesh.vertices, mesh.faces).is_watertight:
+        return mesh
+    for _ in range(2):
+        mesh = Mesh(*trimesh.remesh.subdivide(mesh.vertices, mesh.faces))
+        sums = to_vertices(mesh, np.column_stack([mesh.vertices[mesh.faces].mean(axis=1), np.ones(len(mesh.faces))]))
+        mesh = Mesh(sums[:, :3] / sums[:, 3:].clip(1), mesh.faces)
+    return mesh
+
+
+def _beyond(mesh: Mesh, axis: int, share: float) -> tuple[Mesh, Mesh]:
+    """The loose parts whose centres lie below and above a `share` of the way along `axis`."""
+    part = components(half_edges(mesh.faces), len(mesh.vertices))[mesh.faces[:, 0]]
+    area = np.linalg.norm(face_areas(mesh), axis=1) + 1e-12
+    along = mesh.vertices[mesh.faces, axis].mean(axis=1)
+    centres = np.bincount(part, area * along) / np.bincount(part, area).clip(1e-12)
+    above = centres[part] > along.min() + share * np.ptp(along)
+    return only_faces(mesh, ~above), only_faces(mesh, above)
+
+
+def mix(host: Mesh, donor: Mesh, rng: np.random.Generator) -> Mesh:
+    """`host` with its upper or rear parts exchanged for the `donor`'s, or else with the donor stuck on."""
+    axis, share = int(rng.choice((1, 2), p=(0.3, 0.7))), rng.uniform(0.3, 0.7)
+    (kept, old), (_, new) = _beyond(host, axis, share), _beyond(donor, axis, share)
+    if all(len(part.faces) and np.ptp(part.vertices, axis=0).min() > 0.05 for part in (kept, old, new)):
+        scale = np.ptp(old.vertices, axis=0) / np.ptp(new.vertices, axis=0)
+        return join(kept, place(new, scale, old.vertices.min(axis=0) - scale * new.vertices.min(axis=0)))
+    at = host.vertices[rng.integers(len(host.vertices))]
+    if rng.random() < 0.75:
+        return join(host, pair(place(donor, rng.uniform(0.15, 0.35), at)))
+    return join(host, place(donor, rng.uniform(0.3, 0.7), (0, 0, host.vertices[:, 2].max())))
