@@ -10,10 +10,17 @@ LIBRARIES := libgl1 libegl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libx
 	libxkbcommon0 libusb-1.0-0 libudev1 libidn2-0 libgomp1 libgfortran5
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test window-test lint setup
+.PHONY: demo dist lock test window-test lint setup
 
 demo: setup
 	$(BIN)/python examples/demo.py out
+
+# TARGETS: for example "windows-x64-3.11 macos-arm64-3.13", or "all". The default is this machine.
+dist: setup
+	$(BIN)/python wheels/build.py $(TARGETS)
+
+lock: setup
+	$(BIN)/python wheels/build.py --lock $(TARGETS)
 
 test: setup
 	$(BIN)/pytest
@@ -32,7 +39,7 @@ setup: $(VENV)/ready
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet "$(TORCH)" --editable ".[dev]"
+	$(BIN)/pip install --quiet "$(TORCH)" --editable ".[dev,benchmark]"
 	$(BIN)/python -c "import bpy, open3d" 2>/dev/null || \
 		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq $(LIBRARIES); }
 	touch $@

@@ -5,9 +5,15 @@ import atexit
 import bpy
 
 from . import operators, panels
-from .scene import client, properties, thumbnails, watcher
+from .scene import client, properties, thumbnails, upkeep, watcher
 
 CLASSES = (*properties.CLASSES, *operators.CLASSES, *panels.CLASSES)
+
+
+def _stop_children() -> None:
+    if upkeep.state.installation:
+        upkeep.state.installation.cancel()
+    client.stop()
 
 
 def register() -> None:
@@ -18,15 +24,16 @@ def register() -> None:
         watcher.start()
         panels.overlay.start()
     # Blender as a Python module hangs at exit while any class is registered. The application tidies up itself.
-    atexit.register(client.stop if bpy.app.binary_path else unregister)
+    atexit.register(_stop_children if bpy.app.binary_path else unregister)
 
 
 def unregister() -> None:
     atexit.unregister(unregister)
-    atexit.unregister(client.stop)
+    atexit.unregister(_stop_children)
     if not bpy.app.background:
         panels.overlay.stop()
         watcher.stop()
+    upkeep.cancel()
     client.stop()
     thumbnails.release()
     properties.detach()

@@ -1,6 +1,7 @@
 """The plain data that the stages hand to each other. Needs numpy only, so Blender may import it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,19 @@ import numpy as np
 from .frame import CAMERAS, Array
 
 #: What a reconstruction reports as it goes.
-STAGES = ("Starting", "Reading the sketches", "Predicting 12 views", "Fusing the views", "Meshing", "Snapping")
-STARTING, READING, PREDICTING, FUSING, MESHING, SNAPPING = STAGES
+STAGES = (
+    "Starting",
+    "Reading the sketches",
+    "Predicting 12 views",
+    "Fusing the views",
+    "Meshing",
+    "Snapping",
+    "Finishing",
+)
+STARTING, READING, PREDICTING, FUSING, MESHING, SNAPPING, FINISHING = STAGES
+Progress = Callable[[str], None]
+#: The smallest face budget.
+FEWEST_FACES = 100
 
 
 class OrthosketchError(ValueError):
@@ -94,6 +106,8 @@ class Reconstruction(Mesh):
 
     notes: tuple[str, ...] = ()  #: sentences, such as which views disagree
     device: str = "cpu"  #: where the network ran
+    symmetric: bool = False  #: vertices and faces mirror exactly across the middle of the drawn shape
+    maps: Maps | None = field(default=None, repr=False)  #: what the network predicted, in shape units
 
 
 @dataclass(frozen=True)
@@ -116,6 +130,19 @@ class Survey:
 
 
 @dataclass(frozen=True)
+class Options:
+    """What kind of mesh a reconstruction makes."""
+
+    snap: bool = True
+    symmetry: bool | None = None  #: None follows the drawing
+    faces: int | None = None  #: the most triangles
+
+    def __post_init__(self) -> None:
+        if self.faces is not None and self.faces < FEWEST_FACES:
+            raise OrthosketchError(f"The face budget must be at least {FEWEST_FACES}.")
+
+
+@dataclass(frozen=True)
 class SnapOptions:
     """How Snap to Contours treats a mesh."""
 
@@ -123,3 +150,4 @@ class SnapOptions:
     stiffness: float = 1.0  #: scales the size of the smallest feature that is followed
     symmetric: bool = False  #: what is drawn on one side of X = 0 also holds on the other
     freedom: Array | None = None  #: (n,) from 0 for a vertex that stays to 1 for one that is free
+    crease: float = 0.0  #: inner strokes are pressed in at -1 and raised at 1

@@ -25,8 +25,6 @@ CANVAS_PITCH = 2 * CANVAS_RADIUS / CANVAS_PX
 #: Distances to an outline are cut off here, in shape units.
 OUTLINE_REACH = 0.25
 
-MAP_PX = 256
-
 
 def pixel_centres(count: int, radius: float) -> Array:
     """Coordinates of `count` pixels that tile [-radius, radius]."""

@@ -1,31 +1,22 @@
 """The method, from a prepared drawing to a mesh."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from .data import FUSING, MESHING, PREDICTING, SNAPPING, Mesh, Reconstruction
+from .data import FINISHING, FUSING, MESHING, PREDICTING, SNAPPING, Maps, Mesh, Options, Progress, Reconstruction
+from .decimation import decimate
 from .fusion import fuse
-from .network.model import BUNDLED_WEIGHTS, Network, best_device, load_network
-from .network.predict import predict_maps, predict_points, predict_silhouettes
-from .poisson import OCTREE_DEPTH, mesh_points
+from .isosurface import isosurface
+from .network.devices import with_network
+from .network.model import FieldNetwork, Network
+from .network.predict import predict_coarse_grid, predict_maps, predict_silhouettes
+from .poisson import mesh_points
+from .sharpening import sharpen
 from .sketches.drawing import Drawing
 from .sketches.holes import open_holes
-from .snapping import snap as snap_mesh
+from .snapping import snap
 from .symmetry import mirrored
-
-Progress = Callable[[str], None]
-
-
-def network_for(model: Path | None) -> Network:
-    """The network in the file `model`, or the bundled one, on the best device. Loaded once."""
-    path = model or BUNDLED_WEIGHTS
-    return _load(path, path.stat().st_mtime_ns if path.is_file() else 0)
-
-
-@lru_cache(maxsize=1)
-def _load(path: Path, _changed: int) -> Network:
-    return load_network(path).to(best_device())
 
 
 def find_holes(drawing: Drawing, network: Network) -> Drawing:
@@ -33,32 +24,56 @@ def find_holes(drawing: Drawing, network: Network) -> Drawing:
     return open_holes(drawing, predict_silhouettes(network, drawing))
 
 
+def _settled(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple[Drawing, bool]:
+    """`drawing` as the network should see it, and whether its shape is symmetric."""
+    drawing = find_holes(drawing, network)
+    if symmetry and not drawing.symmetric:
+        return drawing.mirrored(), True
+    return drawing, drawing.symmetric and symmetry is not False
+
+
+def _predict(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple[Drawing, bool, Maps]:
+    drawing, symmetric = _settled(drawing, symmetry, network)
+    return drawing, symmetric, predict_maps(network, drawing, symmetric)
+
+
 def run(
-    drawing: Drawing, snap: bool = True, model: Path | None = None, progress: Progress = lambda _: None
+    drawing: Drawing, options: Options, model: Path | None = None, progress: Progress = lambda _: None
 ) -> Reconstruction:
     """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
     progress(PREDICTING)
-    network = network_for(model)
-    drawing = find_holes(drawing, network)
-    maps = predict_maps(network, drawing)
+    (drawing, symmetric, maps), device, notes = with_network(model, partial(_predict, drawing, options.symmetry))
     progress(FUSING)
     points = fuse(maps)
     progress(MESHING)
-    mesh = mesh_points(points)
-    if snap:
+    mesh, wiring = mesh_points(points, drawing.canvas[1])
+    mesh = sharpen(mesh, wiring)
+    if options.snap:
         progress(SNAPPING)
-        mesh = snap_mesh(mesh, drawing.outlines())
-    return _placed(mesh, drawing, network)
+        mesh = snap(mesh, wiring, drawing.outlines())
+    progress(FINISHING)
+    if symmetric:
+        mesh = mirrored(mesh)
+    if options.faces:
+        mesh = decimate(mesh, options.faces, symmetric)
+    result = Reconstruction(
+        drawing.on_planes(mesh.vertices), mesh.faces, drawing.notes + notes, device, symmetric, maps
+    )
+    if options.faces and len(mesh.faces) > options.faces:
+        note = f"The shape needs {len(mesh.faces)} faces to keep its parts and holes, which is over the budget."
+        return replace(result, notes=(*result.notes, note))
+    return result
 
 
-def preview(drawing: Drawing, model: Path | None = None) -> Reconstruction:
+def preview(drawing: Drawing, options: Options, model: Path | None = None) -> Reconstruction:
     """A quick, coarse mesh of the network's field alone."""
-    network = network_for(model)
-    points = predict_points(network, find_holes(drawing, network))
-    return _placed(mesh_points(points, OCTREE_DEPTH - 1), drawing, network)
 
+    def coarse(network: Network) -> Mesh:
+        settled, symmetric = _settled(drawing, options.symmetry, network)
+        if not isinstance(network, FieldNetwork):
+            return mesh_points(predict_maps(network, settled).points())[0]
+        grid = predict_coarse_grid(network, settled, symmetric)
+        return isosurface(grid.distance.cpu().numpy(), grid.pitch / 2 - grid.reach().cpu().numpy(), grid.pitch)
 
-def _placed(mesh: Mesh, drawing: Drawing, network: Network) -> Reconstruction:
-    mesh = mirrored(mesh) if drawing.symmetric else mesh
-    vertices = drawing.centre + drawing.scale * mesh.vertices
-    return Reconstruction(vertices, mesh.faces, drawing.notes, network.device.type)
+    mesh, device, notes = with_network(model, coarse)
+    return Reconstruction(drawing.on_planes(mesh.vertices), mesh.faces, drawing.notes + notes, device)

@@ -1,55 +1,131 @@
-"""Mesh a cloud of oriented points by screened Poisson reconstruction."""
+"""Mesh a cloud of oriented points by screened Poisson reconstruction, on a regular grid.
+
+The indicator function's gradient should match the normals, and its value at the points should be one level. As in
+the octree solver, the first is solved everywhere, here by Fourier transform, and both together on the nodes near
+the points.
+"""
+
+from itertools import product
 
 import numpy as np
-import open3d
+from scipy import fft, sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
-from .data import Mesh, OrthosketchError, Points, unit
-from .frame import Array
-from .solid import make_solid
+from .data import Mesh, OrthosketchError, Points
+from .frame import CANVAS_PITCH, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, Array
+from .isosurface import isosurface, relax
+from .sketches import raster
+from .threads import THREADS
+from .topology import Wiring
 
-OCTREE_DEPTH = 7
-#: The octree's cube is this much larger than the points' box.
-PADDING = 1.08
-#: A short axis is stretched by up to this factor while meshing, which gives wings and fins finer cells.
-MOST_STRETCH = 2.0
-#: Points within this many cells are merged. Each then makes about two faces.
-MERGE_CELLS = 0.9
-MOST_POINTS = 42_000
-
-
-def _merge(points: Points, cell: float) -> Points:
-    """One mean point per cell and facing, so that the two sides of a thin part do not cancel."""
-    cells = ((points.positions - points.positions.min(axis=0)) / cell).astype(np.int64)
-    axis = np.abs(points.normals).argmax(axis=1)
-    facing = 2 * axis + (np.take_along_axis(points.normals, axis[:, None], axis=1)[:, 0] > 0)
-    _, group = np.unique(np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1) * 6 + facing, return_inverse=True)
-
-    def mean(values: Array) -> Array:
-        return np.column_stack([np.bincount(group, column) for column in values.T]) / np.bincount(group)[:, None]
-
-    return Points(mean(points.positions), unit(mean(points.normals)))
+#: Cells are sized so that the surface crosses about this many, within these limits in shape units.
+SURFACE_CELLS, FINEST, COARSEST = 20_000, 0.011, 0.026
+MOST_NODES = 1_200_000
+#: Empty nodes round the points' box.
+PADDING = 3
+#: The weight of the points' level against the gradient, per cell of surface.
+SCREENING = 6.0
+#: The surface is solved for this many cells further out and then moved back, so that thin parts hold a node.
+SWELLING = 0.25
+#: Where the indicator falls short of the level, as on a thin part, screening makes up this much more than that.
+OVERSHOOT = 1.5
+#: An outline carves only what lies this many cells outside it.
+CARVING_MARGIN = 0.7
+TOLERANCE, MOST_ITERATIONS = 0.03, 12
+_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
-def mesh_points(points: Points, depth: int = OCTREE_DEPTH) -> Mesh:
-    """A closed surface through `points`."""
-    # Open3D crashes, rather than raises, on points that are not finite or all equal.
-    size = np.ptp(points.positions, axis=0) if len(points.positions) else np.zeros(3)
-    if not (np.isfinite(size).all() and np.isfinite(points.normals).all() and size.max() > 0):
+def _pitch(offsets: Array, size: Array) -> float:
+    probe = size.max() / 48
+    cells = (offsets / probe).astype(np.int32)
+    # A slanted surface crosses more cells than its area fills.
+    area = np.count_nonzero(np.bincount(cells @ np.array([1, 50, 2500], np.int32))) * probe**2 / 1.3
+    pitch = np.clip(np.sqrt(area / SURFACE_CELLS), FINEST * size.max() / 2, COARSEST * size.max() / 2)
+    return float(max(pitch, np.cbrt(size.prod() / MOST_NODES)))
+
+
+def _interpolation(at: Array, shape: tuple[int, ...]) -> tuple[Array, Array, sparse.csr_array]:
+    """The band's flat node indices, each node's place in the band or -1, and the matrix that reads it `at` points."""
+    low = at.astype(np.int32)
+    x, y, z = (np.stack([1 - share, share]) for share in (at - low.astype(np.float32)).T)
+    weights = (x[:, None, None] * y[:, None] * z).reshape(8, -1).T
+    strides = np.array([1, shape[2], shape[2] * shape[1]], np.int32)
+    corners = ((low @ strides)[:, None] + (_CORNERS @ strides).astype(np.int32)).ravel()
+    used = np.zeros(np.prod(shape), bool)
+    used[corners] = True
+    band, place = np.flatnonzero(used), np.full(len(used), -1, np.int32)
+    place[band] = np.arange(len(band))
+    rows = weights.ravel(), place.take(corners), np.arange(0, len(corners) + 1, 8, dtype=np.int32)
+    return band, place, sparse.csr_array(rows, shape=(len(at), len(band)))
+
+
+def _areas(at: Array, normals: Array, read: sparse.csr_array) -> Array:
+    """The surface that each point stands for, in cells. The far side of a thin part does not count as crowding."""
+    facing = np.hstack([normals, -normals]).clip(0)
+    crowd = np.einsum("ni,ni->n", facing, read @ (read.T @ facing))
+    # A plane through the nodes finds more of itself there than one between them.
+    share = at - np.floor(at)
+    return np.exp(np.einsum("ni,ni->n", normals**2, np.log(1 - 2 * share * (1 - share)))) / crowd.clip(0.05)
+
+
+def _integrate(gradient: Array, band: Array, shape: tuple[int, ...]) -> Array:
+    """The flat grid whose gradient is nearest to `gradient` on the `band` and to zero elsewhere."""
+    divergence = np.zeros(np.prod(shape), np.float32)
+    for along, stride in zip(gradient.T / 2, (1, shape[2], shape[2] * shape[1]), strict=True):
+        divergence[band - stride] += along
+        divergence[band + stride] -= along
+    z, y, x = ((2 * np.cos(2 * np.pi * np.arange(count) / count) - 2).astype(np.float32) for count in shape)
+    laplacian = z[:, None, None] + (y[:, None] + x[: len(x) // 2 + 1])
+    laplacian[0, 0, 0] = 1
+    spectrum = fft.rfftn(divergence.reshape(shape), workers=THREADS)
+    spectrum *= 1 / laplacian
+    return fft.irfftn(spectrum, shape, overwrite_x=True, workers=THREADS).ravel()
+
+
+def _screen(misfit: Array, areas: Array, read: sparse.csr_array, around: Array) -> Array:
+    """The smooth change on the band that best cancels `misfit` at the points. `around` (n, 6) names neighbours."""
+    count, weights = len(around), SCREENING * areas
+    links = (around >= 0).ravel().astype(np.float32), around.ravel().clip(0), np.arange(0, 6 * count + 1, 6, np.int32)
+    adjacent, spread = sparse.csr_array(links, shape=(count, count)), read.T
+    system = LinearOperator(
+        (count, count), lambda x: 6 * x - adjacent @ x + spread @ (weights * (read @ x)), dtype=np.float32
+    )
+    return cg(system, spread @ (-weights * misfit), rtol=TOLERANCE, maxiter=MOST_ITERATIONS)[0]
+
+
+def _carve(grid: Array, origin: Array, pitch: float, outlines: Array) -> None:
+    """Empty the nodes of `grid` that lie clearly outside an outline, such as a slot that no camera sees into."""
+    for (view, axes), outline in zip(VIEW_AXES.items(), outlines, strict=True):
+        to_canvas = raster.affine(pitch / CANVAS_PITCH, (origin[list(axes)] - pitch / 2 + CANVAS_RADIUS) / CANVAS_PITCH)
+        outside = raster.warp(outline, to_canvas, (grid.shape[2 - axes[1]], grid.shape[2 - axes[0]]), outside=-1)
+        limit = np.where(outside < 0, -np.inf, 0.5 * (outside / pitch - CARVING_MARGIN))
+        np.maximum(grid, np.expand_dims(limit, 2 - DEPTH_AXIS[view]), out=grid)
+
+
+def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wiring]:
+    """A closed surface through `points`, within the `outlines` of a drawing's canvas."""
+    positions, normals = points.positions.astype(np.float32), points.normals.astype(np.float32)
+    if not (len(positions) and np.isfinite(positions + normals).all() and (positions != positions[0]).any()):
         raise OrthosketchError("The sketches gave no points to make a surface from.")
-    stretch = (0.8 * size.max() / np.maximum(size, 1e-9)).clip(1, MOST_STRETCH)
-    stretched = Points(points.positions * stretch, unit(points.normals / stretch))
-    cell = PADDING * size.max() / 2**depth
-    merged = _merge(stretched, MERGE_CELLS * cell)
-    # A bulky shape gets larger cells, which bounds its faces and the time.
-    coarser = max(len(merged.positions) / MOST_POINTS, 1) ** 0.5
-    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(merged.positions))
-    cloud.normals = open3d.utility.Vector3dVector(merged.normals)
-    # One thread is as fast as several, and gives the same mesh every time.
-    with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-        raw, _ = open3d.geometry.TriangleMesh.create_from_point_cloud_poisson(
-            cloud, depth=depth, scale=PADDING * coarser, n_threads=1
-        )
-    mesh = make_solid(Mesh(np.asarray(raw.vertices) / stretch, np.asarray(raw.triangles)))
-    if not len(mesh.faces):
-        raise OrthosketchError("The sketches enclose too little to make a shape of.")
-    return mesh
+    low, high = (np.array([end(axis) for axis in positions.T]) for end in (np.min, np.max))
+    pitch = _pitch(positions - low, high - low)
+    counts = np.array([fft.next_fast_len(int(side / pitch) + 2 * PADDING + 2, real=True) for side in high - low])
+    origin, shape = ((low + high - pitch * (counts - 1)) / 2).astype(np.float32), tuple(counts[::-1].tolist())
+
+    at = (positions - origin) / np.float32(pitch) + SWELLING * normals
+    band, place, read = _interpolation(at, shape)
+    areas = _areas(at, normals, read)
+    level = _integrate(read.T @ (areas[:, None] * normals), band, shape)
+    level -= np.average(read @ level[band], weights=areas)
+    strides = np.array([1, shape[2], shape[2] * shape[1]])
+    misfit = read @ level[band]
+    misfit += OVERSHOOT * (misfit - 0.08).clip(0)
+    level[band] += _screen(misfit, areas, read, place.take(band[:, None] + np.append(strides, -strides)))
+
+    grid = level.reshape(shape)
+    if outlines is not None:
+        _carve(grid, origin, pitch, outlines)
+    grid[[0, -1]], grid[:, [0, -1]], grid[..., [0, -1]] = 1, 1, 1
+    mesh = isosurface(grid, origin, pitch)
+    wiring = Wiring(mesh)
+    return relax(mesh, wiring, SWELLING * pitch), wiring

@@ -10,10 +10,10 @@ from .topology import components, face_areas, half_edges, only_faces
 CRUMB = 0.004
 
 
-def _twins(mesh: Mesh) -> Array:
+def twins_of(mesh: Mesh) -> Array:
     """For each half edge the one that runs the other way, or -1 unless there is exactly one of each."""
     edges, count = half_edges(mesh.faces), len(mesh.vertices)
-    keys = edges.min(axis=1) * count + edges.max(axis=1)
+    keys = np.minimum(*edges.T) * count + np.maximum(*edges.T)
     order = np.argsort(keys)
     same = np.concatenate([[False], np.diff(keys[order]) == 0, [False, False]])
     first = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
@@ -46,18 +46,19 @@ def _cap(mesh: Mesh, twins: Array) -> Mesh:
 def make_solid(mesh: Mesh) -> Mesh:
     """Every edge of the result has two faces, and every part faces outward."""
     mesh = only_faces(mesh, (mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))
-    twins = _twins(mesh)
+    twins = twins_of(mesh)
     if (twins < 0).any():
         # Cut out the faces around each flaw, and cover the holes.
         flawed = np.bincount(mesh.faces.ravel()[twins < 0], minlength=len(mesh.vertices)) > 0
         mesh = only_faces(mesh, ~flawed[mesh.faces].any(axis=1))
-        twins = _twins(mesh)
-    if not len(mesh.faces):
-        return mesh
-    mesh = _split_fans(mesh, twins)
-    if (twins < 0).any():
-        mesh = _cap(mesh, twins)
-    part = components(half_edges(mesh.faces), len(mesh.vertices))[mesh.faces[:, 0]]
+        if not len(mesh.faces):
+            return mesh
+        twins = twins_of(mesh)
+        mesh = _split_fans(mesh, twins)
+        if (twins < 0).any():
+            mesh = _cap(mesh, twins)
+    edges = half_edges(mesh.faces)
+    part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))[mesh.faces[:, 0]]
     areas = face_areas(mesh)
     area = np.bincount(part, np.linalg.norm(areas, axis=1))
     volume = np.bincount(part, np.einsum("ni,ni->n", areas, mesh.vertices[mesh.faces[:, 0]]))

@@ -25,7 +25,7 @@ def mirrored(mesh: Mesh) -> Mesh:
     right = mesh.vertices[:, 0] >= 0
     vertices = mesh.vertices.copy()
     vertices[:, 0] = np.where(right, 1, -1) * np.maximum(np.abs(vertices[:, 0]), CLEARANCE)
-    corners = right[mesh.faces].sum(axis=1)
+    corners = right[mesh.faces.T].sum(axis=0)
     cut = mesh.faces[corners % 3 > 0]
     # Turn each cut face so that its first corner is alone on its side.
     alone = (right[cut] == (right[cut].sum(axis=1, keepdims=True) == 1)).argmax(axis=1)
@@ -41,8 +41,11 @@ def mirrored(mesh: Mesh) -> Mesh:
         np.column_stack(piece)[kept] for piece, kept in (((a, ab, ac), tips), ((ab, b, c), ~tips), ((ab, c, ac), ~tips))
     ]
     faces = np.vstack([mesh.faces[corners == 3], *pieces])
-    half = only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool))
+    return doubled(only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool)))
 
+
+def doubled(half: Mesh) -> Mesh:
+    """A right `half` and its mirror image, welded where X is 0."""
     off_seam = half.vertices[:, 0] > 0
     twin = np.where(off_seam, len(off_seam) + np.cumsum(off_seam) - 1, np.arange(len(off_seam)))
     return Mesh(

@@ -1,16 +1,18 @@
 """Questions about a triangle mesh's connectivity and normals."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .data import Mesh
+from .data import Mesh, unit
 from .frame import Array
 
 
 def half_edges(faces: Array) -> Array:
-    """(3m, 2): row 3f + k runs from corner k of face f to its next corner."""
-    return np.column_stack([faces.ravel(), np.roll(faces, -1, axis=1).ravel()]).astype(np.int64)
+    """(cm, 2) for faces of c corners: row cf + k runs from corner k of face f to its next corner."""
+    return faces[:, np.roll(np.arange(faces.shape[1]).repeat(2), -1)].reshape(-1, 2).astype(np.int64)
 
 
 def components(pairs: Array, count: int) -> Array:
@@ -27,8 +29,14 @@ def face_areas(mesh: Mesh) -> Array:
 
 def to_vertices(mesh: Mesh, per_face: Array) -> Array:
     """(n, c) the sum of `per_face` (m, c) over the faces at each vertex."""
-    corners = mesh.faces.ravel()
-    return np.column_stack([np.bincount(corners, np.repeat(c, 3), len(mesh.vertices)) for c in per_face.T])
+    starts = np.arange(0, mesh.faces.size + 1, 3)
+    corners = np.ones(mesh.faces.size, per_face.dtype), mesh.faces.ravel(), starts
+    return sparse.csc_array(corners, shape=(len(mesh.vertices), len(mesh.faces))) @ per_face
+
+
+def vertex_normals(mesh: Mesh) -> Array:
+    """(n, 3) unit vectors."""
+    return unit(to_vertices(mesh, face_areas(mesh)))
 
 
 def only_faces(mesh: Mesh, kept: Array) -> Mesh:
@@ -36,3 +44,29 @@ def only_faces(mesh: Mesh, kept: Array) -> Mesh:
     faces = mesh.faces[kept]
     used = np.bincount(faces.ravel(), minlength=len(mesh.vertices)) > 0
     return Mesh(mesh.vertices[used], (np.cumsum(used) - 1)[faces])
+
+
+class Wiring:
+    """A mesh's edges, which stay as they are while its vertices move."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        start, end = half_edges(mesh.faces).T
+        self.count, low, high = len(mesh.vertices), np.minimum(start, end), np.maximum(start, end)
+        keys = low * self.count + high
+        order = np.argsort(keys, kind="stable")
+        first = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        #: (e, 2) each edge once, the lower vertex first
+        self.edges = np.column_stack([low[order[first]], high[order[first]]])
+        sides = np.where(start < end, 1, -1).astype(np.int8)[order], order // 3, np.append(first, len(order))
+        #: (e, m) 1 where a face runs along an edge and -1 where it runs against it
+        self.sides = sparse.csr_array(sides, shape=(len(first), len(mesh.faces)))
+
+    @cached_property
+    def neighbours(self) -> sparse.csr_array:
+        """(n, n) 1 for each pair of vertices that share an edge."""
+        ends = self.edges.ravel(), self.edges[:, ::-1].ravel()
+        return sparse.csr_array((np.ones(self.edges.size, np.float32), ends), shape=(self.count, self.count))
+
+    def mean(self, values: Array) -> Array:
+        """(n, c) the mean of `values` over each vertex's neighbours."""
+        return self.neighbours @ values / np.diff(self.neighbours.indptr).clip(1).astype(np.float32)[:, None]

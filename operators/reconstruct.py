@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from bpy.types import Context, Event, Object
 
 from ..engine.data import STARTING, OrthosketchError
-from ..scene import drawing, planes, results, sketches, watcher
+from ..scene import drawing, planes, quads, results, sketches, watcher
 from ..scene.client import Job
 from .base import NO_SKETCH, Verb, active_set
 
-POLL_SECONDS = 0.03
+POLL_SECONDS = 0.02
 
 
 class ORTHOSKETCH_OT_reconstruct(Verb):
@@ -30,7 +30,10 @@ class ORTHOSKETCH_OT_reconstruct(Verb):
         watcher.give_way()
         # Undo invalidates references to Blender data, so only a number is kept.
         self.root_uid = root.session_uid
-        self.job = Job("reconstruct", sketches=sketches.read_all(root, context), snap=context.scene.orthosketch.snap)
+        self.sketches, settings = sketches.read_all(root, context), context.scene.orthosketch
+        self.in_quads = settings.quads
+        options = quads.for_remeshing(settings.options()) if self.in_quads else settings.options()
+        self.job = Job("reconstruct", sketches=self.sketches, options=options)
 
     def root(self, context: Context) -> Object | None:
         return next((obj for obj in context.scene.objects if obj.session_uid == self.root_uid), None)
@@ -40,6 +43,8 @@ class ORTHOSKETCH_OT_reconstruct(Verb):
             self.start(context)
         assert self.job
         result, root = self.job.result(), self.root(context)
+        if self.in_quads:
+            result = quads.remesh(result, self.sketches, context)
         obj = results.deliver(root, result, context)
         watcher.status.device = result.device
         # A user who went on to edit something meanwhile is left to it.

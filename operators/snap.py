@@ -43,6 +43,15 @@ class ORTHOSKETCH_OT_snap_to_contours(Verb):
         max=5,
     )
     symmetric: BoolProperty(name="Symmetry", description="What is drawn on the left also holds on the right")
+    crease: FloatProperty(
+        name="Creases",
+        description="Press the strokes inside the outline into the surface (below 0), or raise them (above 0)",
+        min=-3,
+        max=3,
+        soft_min=-1,
+        soft_max=1,
+        options={"SKIP_SAVE"},
+    )
     vertex_group: StringProperty(
         name="Vertex Group",
         description="Move only this group, as far as its weights allow",
@@ -60,7 +69,7 @@ class ORTHOSKETCH_OT_snap_to_contours(Verb):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        for name in ("strength", "stiffness", "symmetric"):
+        for name in ("strength", "stiffness", "crease", "symmetric"):
             self.layout.prop(self, name)
         if obj := _target(context):
             self.layout.prop_search(self, "vertex_group", obj, "vertex_groups")
@@ -88,9 +97,9 @@ class ORTHOSKETCH_OT_snap_to_contours(Verb):
         to_set = planes.world_to_set(root) @ np.array(obj.matrix_world)
         before = meshes.read(obj, to_set)
         freedom = meshes.freedom(obj, self.vertex_group, selected_only)
-        options = SnapOptions(self.strength, self.stiffness, self.symmetric, freedom)
+        options = SnapOptions(self.strength, self.stiffness, self.symmetric, freedom, self.crease)
         after = Job("snap", sketches=views, mesh=before, options=options).result()
-        unedited = freedom is None and results.replaceable(root, context) == obj
+        unedited = freedom is None and not self.crease and results.replaceable(root, context) == obj
         meshes.write(obj, to_set, before, after)
         if unedited:
             results.remember(root, obj)

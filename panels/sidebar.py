@@ -1,6 +1,5 @@
 """The Orthosketch tab in the 3D viewport's sidebar."""
 
-import textwrap
 from typing import Any
 
 from bpy.types import Context, Object, Panel, UILayout
@@ -9,19 +8,10 @@ from ..engine.data import STAGES
 from ..engine.frame import VIEWS
 from ..scene import drawing, images, planes, sketches, thumbnails
 from ..scene.watcher import status
+from .text import paragraph
 
 FACING = {"front": "Faces you", "side": "Faces left", "top": "Faces down"}
 DEVICES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "mps": "the GPU (Metal)"}
-#: A letter's width, and the width that a box and an icon take, at an interface scale of 1.
-LETTER_PX, INDENT_PX = 6.2, 85
-
-
-def _paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:
-    letters = (context.region.width / context.preferences.system.ui_scale - INDENT_PX) / LETTER_PX
-    column = layout.box().column(align=True)
-    column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, max(int(letters), 12))):
-        column.label(text=line, icon="BLANK1" if number else icon)
 
 
 def _button(layout: UILayout, name: str, view: str, **looks: Any) -> Any:
@@ -106,9 +96,13 @@ class ORTHOSKETCH_PT_main(_Tab):
         row.prop(settings, "live")
         row.prop(root.orthosketch, "mirror", text="Mirror")
         if status.error:
-            _paragraph(layout, context, status.error, "CANCEL")
+            paragraph(layout, context, status.error, "CANCEL")
         for note in dict.fromkeys([*root.orthosketch.fit_notes.splitlines(), *status.notes]):
-            _paragraph(layout, context, note, "ERROR")
+            paragraph(layout, context, note, "ERROR")
+        if status.device:
+            row = layout.row()
+            row.active = False
+            row.label(text=f"Runs on {DEVICES[status.device]}")
 
 
 class ORTHOSKETCH_PT_options(_Tab):
@@ -122,14 +116,16 @@ class ORTHOSKETCH_PT_options(_Tab):
 
     def draw(self, context: Context) -> None:
         layout, root = self.layout, planes.active_set(context.scene)
-        layout.prop(context.scene.orthosketch, "snap")
-        layout.prop(context.scene.orthosketch, "guides")
+        settings = context.scene.orthosketch
+        column = layout.column(align=True)
+        column.label(text="Symmetry")
+        column.row().prop(settings, "symmetry", expand=True)
+        for name in ("faces", "quads", "snap", "guides"):
+            layout.prop(settings, name)
         column = layout.column(align=True)
         column.label(text="Strokes from")
         for view in VIEWS:
             column.prop(planes.view_of(root, view), "pencil", text=view.title())
-        if status.device:
-            layout.label(text=f"Runs on {DEVICES[status.device]}")
 
 
 CLASSES = (ORTHOSKETCH_PT_main, ORTHOSKETCH_PT_options)

@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.data import STARTING, OrthosketchError
-from ..engine.worker import messages
-from . import preferences
+from ..engine.worker import diagnosis, messages
+from . import gpu, preferences
 
 LAUNCHER = Path(messages.__file__).with_name("launch.py")
-LIBRARIES = ("numpy", "scipy", "torch", "open3d", "PIL", "safetensors")
+#: Without these, glibc hands each large array back to the system and faults the next one in again.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_ARENA_MAX": "2"}
 POLL_SECONDS = 0.005
 
 
@@ -27,10 +28,11 @@ def _environment(python: str) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
     if python == sys.executable:
         # A child of Blender's Python does not see the extension's wheels by itself.
-        specs = (importlib.util.find_spec(name) for name in LIBRARIES)
+        specs = (importlib.util.find_spec(name) for name in ("numpy", *diagnosis.LIBRARIES))
         folders = {str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin}
-        environment["PYTHONPATH"] = os.pathsep.join(folder for folder in sys.path if folder in folders)
-    return environment
+        cuda = [str(path)] if (path := gpu.installed()) else []
+        environment["PYTHONPATH"] = os.pathsep.join([*cuda, *(folder for folder in sys.path if folder in folders)])
+    return KEEP_MEMORY | environment
 
 
 class Worker:

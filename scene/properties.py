@@ -4,6 +4,7 @@ import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    EnumProperty,
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
@@ -11,6 +12,7 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup
 
+from ..engine.data import FEWEST_FACES, Options
 from . import pencil
 
 FORMAT_VERSION = 1
@@ -84,6 +86,24 @@ class OrthosketchScene(PropertyGroup):
         description="Finish each reconstruction by pulling its silhouettes onto the outlines",
         default=True,
     )
+    symmetry: EnumProperty(
+        name="Symmetry",
+        description="Whether the mesh mirrors exactly from left to right",
+        items=[
+            ("AUTO", "Auto", "Symmetric if the front and top views are", 0),
+            ("ON", "On", "What is drawn on either side is made on both", 1),
+            ("OFF", "Off", "Each side follows its own strokes", 2),
+        ],
+    )
+    faces: IntProperty(
+        name="Face Budget",
+        description="The most triangles, or about how many quads. 0 keeps full detail, or makes 4,000 quads",
+        min=0,
+        soft_max=50_000,
+    )
+    quads: BoolProperty(
+        name="Quads", description="Remesh with QuadriFlow when you click, and snap again. This takes some seconds"
+    )
     live: BoolProperty(name="Live", description="Rebuild the mesh after each stroke, without leaving Draw mode")
     guides: BoolProperty(
         name="Guides",
@@ -93,6 +113,11 @@ class OrthosketchScene(PropertyGroup):
     saved_tool_settings: StringProperty(
         name="Saved Settings", description="The scene's own drawing settings, while a view is being drawn"
     )
+
+    def options(self) -> Options:
+        """These settings, for the engine."""
+        faces = max(self.faces, FEWEST_FACES) if self.faces else None
+        return Options(self.snap, {"AUTO": None, "ON": True, "OFF": False}[self.symmetry], faces)
 
 
 CLASSES = (OrthosketchMark, OrthosketchView, OrthosketchSet, OrthosketchScene)

@@ -12,6 +12,8 @@ from ..engine.frame import Array
 from . import planes
 
 NAME = "Reconstruction"
+#: Faces that meet at more than this angle shade crisply, in radians.
+HARD_EDGE = np.radians(50)
 
 
 def read_array(items: bpy.types.bpy_prop_collection, name: str, dtype: type, width: int = 1) -> Array:
@@ -30,6 +32,8 @@ def _digest(obj: Object) -> str:
     )
     digest.update(read_array(mesh.attributes["position"].data, "vector", np.float32, 3).data)
     digest.update(read_array(mesh.attributes[".corner_vert"].data, "value", np.int32).data)
+    if "sharp_edge" in layers:
+        digest.update(read_array(mesh.attributes["sharp_edge"].data, "value", bool).data)
     return digest.hexdigest()
 
 
@@ -57,16 +61,18 @@ def remember(root: Object, obj: Object) -> None:
     stored.result_matrices = _matrices(root, obj).ravel()
 
 
-def _build(vertices: Array, faces: Array) -> bpy.types.Mesh:
+def build_mesh(vertices: Array, faces: Array) -> bpy.types.Mesh:
+    """Triangles or quads, shaded smooth except at hard edges."""
     mesh = bpy.data.meshes.new(NAME)
     mesh.vertices.add(len(vertices))
     mesh.loops.add(faces.size)
     mesh.polygons.add(len(faces))
     mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
     mesh.attributes[".corner_vert"].data.foreach_set("value", faces.astype(np.int32).ravel())
-    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, 3, dtype=np.int32))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
+    mesh.set_sharp_from_angle(angle=HARD_EDGE)
     return mesh
 
 
@@ -76,7 +82,7 @@ def deliver(root: Object, result: Mesh, context: Context) -> Object:
     location, rotation, _ = root.matrix_world.decompose()
     pose = Matrix.LocRotScale(location, rotation, None)
     scaling = np.array(pose.to_3x3()).T @ np.array(root.matrix_world.to_3x3())
-    mesh = _build(result.vertices @ scaling.T, result.faces[:, :: 1 if np.linalg.det(scaling) > 0 else -1])
+    mesh = build_mesh(result.vertices @ scaling.T, result.faces[:, :: 1 if np.linalg.det(scaling) > 0 else -1])
     if obj := replaceable(root, context):
         old, name = obj.data, obj.data.name
         for material in old.materials:

@@ -12,7 +12,8 @@ from ..engine.data import OrthosketchError, Sketch, Survey
 from . import drawing, planes, results, sketches, thumbnails
 from .client import Job
 
-TICK_SECONDS = 0.05
+#: Between looks at the sketches, and at a running job.
+TICK_SECONDS, BUSY_TICK_SECONDS = 0.03, 0.01
 
 
 @dataclass
@@ -24,6 +25,10 @@ class Status:
     error: str = ""
     device: str = ""
     stage: str = ""  #: of the reconstruction that a click started, while it runs
+
+    def clear(self, error: str = "") -> None:
+        """Forget what was known about the sketches."""
+        self.surveys, self.notes, self.error = {}, (), error
 
 
 @dataclass
@@ -82,12 +87,13 @@ def _notice_changes(root: Object | None, context: Context) -> None:
     # A file that opens in live mode is not rebuilt until something is drawn.
     rebuild = ["preview", "survey", "reconstruct"] if live and _work.digest else ["survey"]
     if root and root.session_uid != _work.root_uid:
-        _work.root_uid, status.surveys, status.notes = root.session_uid, {}, ()
+        _work.root_uid = root.session_uid
+        status.clear()
     _work.digest, _work.sketches, status.error = digest, views, ""
     if any(sketch.image is not None or sketch.strokes for sketch in views.values()):
         _work.steps = rebuild
     else:
-        status.surveys, status.notes = {}, ()
+        status.clear()
     redraw()
 
 
@@ -95,7 +101,7 @@ def _advance(root: Object, context: Context) -> None:
     if _work.job and _work.job.done():
         job, step, _work.job = _work.job, _work.steps.pop(0), None
         if step == "survey":
-            status.surveys, status.notes = job.result()
+            status.surveys, status.notes, status.device = job.result()
             for view, survey in status.surveys.items():
                 thumbnails.store(view, survey.ink, survey.solid)
         else:
@@ -104,7 +110,7 @@ def _advance(root: Object, context: Context) -> None:
             status.device = result.device
         redraw()
     if _work.steps and not _work.job:
-        options = {"snap": context.scene.orthosketch.snap} if _work.steps[0] == "reconstruct" else {}
+        options = {} if _work.steps[0] == "survey" else {"options": context.scene.orthosketch.options()}
         _work.job = Job(_work.steps[0], sketches=_work.sketches, **options)
 
 
@@ -122,9 +128,9 @@ def _tick() -> float:
                 _advance(root, context)
         except OrthosketchError as error:
             _drop_work()
-            status.surveys, status.notes, status.error = {}, (), str(error)
+            status.clear(str(error))
             redraw()
-    return TICK_SECONDS
+    return BUSY_TICK_SECONDS if _work.job else TICK_SECONDS
 
 
 @persistent
@@ -143,7 +149,7 @@ def _on_update(_: Scene, depsgraph: Depsgraph) -> None:
 def _on_load(*_: object) -> None:
     _drop_work()
     _work.changed, _work.digest = True, ""
-    status.surveys, status.notes, status.error = {}, (), ""
+    status.clear()
 
 
 def give_way() -> None:

@@ -1,4 +1,3 @@
-# On Blender 5, bpy fails to import after Open3D.
 import bpy
 import orthosketch
 import pytest

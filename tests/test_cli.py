@@ -1,13 +1,16 @@
 """The `orthosketch` command."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import trimesh
 from orthosketch import cli
 from paper import EXAMPLES, drawn, example
+from PIL import Image
 
 
 def orthosketch(*arguments):
@@ -50,3 +53,19 @@ def test_other_mistakes_get_one_sentence(arguments, message):
     assert run.returncode == 1
     assert message in run.stderr
     assert run.stderr.count("\n") == 1
+
+
+def test_a_folder_of_sets_goes_on_past_a_bad_one_and_saves_maps_and_previews(tmp_path):
+    sets, out = tmp_path / "sets", tmp_path / "out"
+    shutil.copytree(EXAMPLES / "pig", sets / "farm/pig v1.2")
+    shutil.copy(example("chair")["side"], sets / "Stuhl für zwei_Side.PNG")
+    drawn().save(sets / "blank-front.png")
+    run = orthosketch("reconstruct", sets, "-o", out, "--format=obj", "--faces=2000", "--maps", "--preview")
+    assert run.returncode == 1
+    assert "blank-front.png is blank" in run.stderr
+    assert run.stderr.endswith("1 of 3 sets failed.\n")
+    for name in ("farm/pig v1.2", "Stuhl für zwei"):
+        assert 1900 < len(trimesh.load_mesh(out / f"{name}.obj").faces) <= 2000
+        with np.load(out / f"{name}.maps.npz") as maps:
+            assert len(maps["depth"]) == len(maps["cameras"]) == 12
+        assert all(np.asarray(Image.open(out / f"{name}.{kind}.png")).std() > 10 for kind in ("maps", "preview"))

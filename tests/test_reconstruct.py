@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from orthosketch.engine import OrthosketchError, Sketch, reconstruct
+from orthosketch.engine.data import Options
 from orthosketch.engine.frame import VIEW_AXES, VIEWS
-from orthosketch.engine.network.predict import predict_maps
-from orthosketch.engine.pipeline import network_for, preview
+from orthosketch.engine.pipeline import preview
 from orthosketch.engine.sketches.drawing import prepare
 from paper import box, example, line, oval, pixels
 from solids import assert_solid, judged
@@ -32,8 +32,9 @@ def test_any_subset_of_views_gives_a_full_body(views):
 
 
 def test_the_network_gives_five_channels_for_12_views():
-    maps = predict_maps(network_for(None), prepare({"side": Sketch(example("pig")["side"])}))
-    assert maps.depth.shape == maps.foreground.shape == maps.normals.shape[:3] == (12, 256, 256)
+    maps = reconstruct(side=example("pig")["side"]).maps
+    assert maps.depth.shape == maps.foreground.shape == maps.normals.shape[:3]
+    assert len(maps.depth) == 12
     assert 0 <= maps.foreground.min() < maps.foreground.max() <= 1
     assert np.linalg.norm(maps.normals[maps.foreground > 0.5], axis=1) == pytest.approx(1, abs=1e-4)
 
@@ -63,7 +64,7 @@ def test_views_that_disagree_still_give_a_mesh_and_are_named():
 
 
 def test_the_preview_is_a_coarser_mesh_of_the_same_shape():
-    mesh = preview(prepare({view: Sketch(path) for view, path in example("teapot").items()}))
+    mesh = preview(prepare({view: Sketch(path) for view, path in example("teapot").items()}), Options())
     assert_solid(mesh)
     assert np.ptp(mesh.vertices, axis=0) == pytest.approx(TEAPOT_SIZE, abs=0.1)
 
@@ -97,7 +98,7 @@ def test_random_outlines_are_read_or_refused(strokes, as_image):
 
 def test_the_engine_needs_no_bpy_and_its_import_no_torch():
     code = (
-        "import sys, orthosketch.engine; assert not {'torch', 'scipy', 'open3d'} & set(sys.modules);"
+        "import sys, orthosketch.engine; assert not {'torch', 'scipy', 'cv2'} & set(sys.modules);"
         "import orthosketch.engine.pipeline, orthosketch.engine.worker.jobs; assert 'bpy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

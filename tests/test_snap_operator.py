@@ -4,7 +4,8 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
-from paper import oval
+from mathutils import Matrix
+from paper import line, oval
 from solids import judged
 from stage import add_stroke, bounds, mesh_of
 
@@ -123,3 +124,44 @@ def test_a_mesh_far_from_the_sketches_is_left_alone(sphere):
     add_stroke("front", oval(at=(9, 0)))
     with pytest.raises(RuntimeError, match="No outline is near"):
         ops.snap_to_contours()
+
+
+@pytest.mark.parametrize("crease", [-1, 1])
+def test_an_inner_stroke_is_pressed_in_or_raised_on_the_side_that_faces_it(crease):
+    ops.add_planes()
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=7)
+    add_stroke("front", oval())
+    add_stroke("front", line((-0.4, 0.2), (0.4, 0.2)))
+    before = mesh_of(bpy.context.object).vertices
+    ops.snap_to_contours(crease=crease)
+    rise = np.linalg.norm(mesh_of(bpy.context.object).vertices, axis=1) - 1
+    away = np.hypot((np.abs(before[:, 0]) - 0.4).clip(0), before[:, 2] - 0.2)
+    assert rise[(away < 0.004) & (before[:, 1] < 0)] == pytest.approx(0.019 * crease, abs=0.004)
+    assert np.abs(rise[(away > 0.06) | (before[:, 1] > 0)]).max() < 0.004
+
+
+def test_a_tremor_is_not_copied(sphere):
+    angle = np.linspace(0, 2 * np.pi, 900)
+    add_stroke("front", np.column_stack([np.cos(angle), np.sin(angle)]) * (1.1 + 0.008 * np.sin(50 * angle))[:, None])
+    rim = np.abs(mesh_of(sphere).vertices[:, 1]) < 1e-4
+    ops.snap_to_contours()
+    radii = np.linalg.norm(mesh_of(sphere).vertices[rim], axis=1)
+    assert radii.mean() == pytest.approx(1.1, abs=0.005)
+    assert radii.std() < 0.002
+
+
+def test_open_borders_loose_parts_and_faces_without_area(sphere):
+    edited = bmesh.new()
+    edited.from_mesh(sphere.data)
+    bmesh.ops.delete(edited, geom=[vertex for vertex in edited.verts if vertex.co.y > 0.3])
+    eye = bmesh.ops.create_icosphere(edited, subdivisions=2, radius=0.08, matrix=Matrix.Translation((0.9, -0.4, 0)))
+    edited.faces.new([edited.verts.new((0, -1, 0)) for _ in range(3)])
+    edited.verts.new((0, 0, 0))
+    edited.verts.index_update()
+    eye = [vertex.index for vertex in eye["verts"]]
+    edited.to_mesh(sphere.data)
+    add_stroke("front", oval(1.2, 1))
+    ops.snap_to_contours()
+    after = mesh_of(sphere).vertices
+    assert after[:, 0].max() == pytest.approx(1.2, abs=0.015)
+    assert after[eye, 0].mean() > 1

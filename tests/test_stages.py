@@ -13,8 +13,9 @@ from orthosketch.engine.poisson import mesh_points
 from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.engine.snapping import snap
 from orthosketch.engine.solid import make_solid
+from orthosketch.engine.topology import Wiring
 from orthosketch.training.rays import Caster
-from paper import example, oval, pixels
+from paper import oval, pixels
 from solids import SHAPES, assert_solid, judged, plain
 
 
@@ -32,7 +33,7 @@ def test_the_cameras_are_an_icosahedron():
 @pytest.mark.parametrize("name", SHAPES)
 def test_true_maps_come_back_within_one_pixel(name):
     maps, (truth, distance) = true_maps(name), SHAPES[name]
-    mesh = mesh_points(fuse(maps))
+    mesh, _ = mesh_points(fuse(maps))
     assert_solid(mesh)
     assert np.abs(distance(mesh.vertices)).max() < maps.pitch
     assert judged(mesh).euler_number == truth.euler_number
@@ -75,20 +76,20 @@ def test_snapping_lowers_the_outline_error():
         reach = (mesh.vertices[:, [0, 2]] @ directions.T).max(axis=0)
         return np.abs(reach - np.linalg.norm(directions * (1, 0.96), axis=1)).mean()
 
-    snapped = snap(sphere, drawing.outlines())
+    snapped = snap(sphere, Wiring(sphere), drawing.outlines())
     assert outline_error(snapped) < outline_error(sphere) / 5
     assert np.array_equal(snapped.faces, sphere.faces)
 
 
 def test_the_final_mesh_follows_the_predicted_maps(monkeypatch):
-    sketches = example("teapot")
+    sketches = {"front": pixels(oval()), "side": pixels(oval())}
     assert np.ptp(reconstruct(**sketches).vertices[:, 2]) > 1
     monkeypatch.setattr(pipeline, "predict_maps", lambda *_: true_maps("torus"))
     assert np.abs(SHAPES["torus"][1](reconstruct(**sketches).vertices)).mean() < 0.02
 
 
 @pytest.mark.parametrize("positions", [np.zeros((0, 3)), np.ones((50, 3)), np.full((50, 3), np.nan)])
-def test_points_that_would_crash_open3d_are_refused(positions):
+def test_points_that_span_no_surface_are_refused(positions):
     with pytest.raises(OrthosketchError):
         mesh_points(Points(positions, np.ones_like(positions)))
 

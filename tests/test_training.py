@@ -8,17 +8,27 @@ import numpy as np
 import pytest
 import torch
 import trimesh
-from orthosketch.engine import Mesh, OrthosketchError, reconstruct
-from orthosketch.engine.frame import CANVAS_RADIUS, VIEW_AXES
+from orthosketch import cli
+from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
+from orthosketch.engine.data import unit
+from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEW_AXES, VIEWS
 from orthosketch.engine.network.layers import sample, sample_wide
-from orthosketch.engine.network.model import BUNDLED_WEIGHTS, load_network
+from orthosketch.engine.network.model import BUNDLED_WEIGHTS, load_network, save_network
+from orthosketch.engine.network.paper import PaperNetwork
+from orthosketch.engine.network.predict import predict_maps
+from orthosketch.engine.sketches import raster
+from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.training import loop
+from orthosketch.training.adversary import Critic
 from orthosketch.training.corpus import render_record
-from orthosketch.training.evaluate import evaluate, table
+from orthosketch.training.evaluate import Trial, evaluate, table
+from orthosketch.training.lines import signed_distance
 from orthosketch.training.procedural import GENERATORS
+from orthosketch.training.retrieval import near_duplicates
 from orthosketch.training.samples import random_batch
-from orthosketch.training.score import score
+from orthosketch.training.score import score, silhouette_gap
 from orthosketch.training.shapes import Recipe
+from orthosketch.training.styles import STYLES
 from paper import example
 from safetensors.torch import save_file
 from solids import SHAPES, assert_solid, plain
@@ -86,11 +96,72 @@ def test_two_processes_fine_tune_a_model_that_reconstructs(meshes, tmp_path):
         "--local-addr=127.0.0.1",
     ]
     command += ["-m", "orthosketch", "train", meshes, "-o", model, "--shapes=4", "--traced-shapes=1"]
-    subprocess.run([*command, "--field-steps=2", "--decoder-steps=2", "--batch=2"], check=True, cwd=tmp_path)
+    subprocess.run(
+        [*command, "--field-steps=2", "--decoder-steps=2", "--batch=2", "--adversarial=0.01"], check=True, cwd=tmp_path
+    )
     for part in ("field", "decoder"):
         ours, bundled = (next(getattr(load_network(path), part).stem.parameters()) for path in (model, BUNDLED_WEIGHTS))
         assert not torch.equal(ours, bundled)
     assert_solid(reconstruct(**example("pig"), model=model))
+    assert (tmp_path / "own.work/field.png").exists()
+
+
+def test_the_papers_network_has_its_published_size():
+    with torch.device("meta"):
+        assert sum(weight.numel() for weight in PaperNetwork().parameters()) == pytest.approx(333_181_052, rel=1e-3)
+
+
+def test_the_papers_network_trains_loads_and_gives_12_maps(meshes, tmp_path, monkeypatch):
+    model = tmp_path / "paper.safetensors"
+    arguments = ["--architecture=paper", "--width=4", "--shapes=2", "--decoder-steps=1", "--batch=1"]
+    monkeypatch.setattr(sys, "argv", ["orthosketch", "train", str(meshes), "-o", str(model), *arguments])
+    cli.main()
+    maps = predict_maps(load_network(model), prepare({"front": Sketch(example("pig")["front"])}))
+    assert maps.normals.shape == (12, 256, 256, 3)
+    assert np.isfinite(maps.depth).all()
+
+
+def test_each_adversarial_term_trains_only_its_own_side():
+    critic, depth = Critic(1), torch.rand(2, 16, 16, requires_grad=True)
+    terms = critic.losses(
+        torch.rand(2, 1, 16, 16), (depth, torch.rand(2, 16, 16, 3), depth), torch.rand(2, 16, 16, 5), 1
+    )
+    for name, reached in (("critic", [True, False]), ("adversarial", [False, True])):
+        gradients = torch.autograd.grad(terms[name], [critic[0].weight, depth], allow_unused=True, retain_graph=True)
+        assert [gradient is not None for gradient in gradients] == reached
+
+
+def test_training_and_the_engine_measure_outlines_alike():
+    solid = np.pad(raster.disc(20), 9)
+    assert signed_distance(solid) == pytest.approx(raster.signed_distance(solid, 0.5) * CANVAS_PITCH, abs=1e-5)
+
+
+def test_training_needs_no_library_that_a_bare_gpu_machine_lacks():
+    code = "import sys, orthosketch.training.train; assert not {'cv2', 'skimage', 'open3d', 'bpy'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_line_styles_draw_a_fold_and_leave_a_plane_blank(style):
+    slope = np.exp(-(((np.arange(64) - 32) / 3) ** 2)) * 2 * np.ones((64, 1))
+    ink = style(unit(np.dstack([slope, 0 * slope, 1 + 0 * slope])), np.random.default_rng(0))
+    assert ink[:, 24:40].max(axis=1).min() > 0.5
+    assert not ink[:, :16].any()
+
+
+def test_a_stretched_copy_is_a_near_duplicate_and_another_shape_is_not(meshes, tmp_path):
+    (tmp_path / "others").mkdir()
+    trimesh.creation.box((2, 1.2, 0.81)).export(tmp_path / "others/crate.ply")
+    assert [(one.stem, other.stem) for one, other, *_ in near_duplicates(meshes, tmp_path / "others", 1)] == [
+        ("box", "crate")
+    ]
+
+
+def test_damaged_weights_are_noticed(tmp_path):
+    save_network(load_network(), path := tmp_path / "model.safetensors")
+    path.write_bytes(path.read_bytes()[:-4000] + bytes(4000))
+    with pytest.raises(OrthosketchError, match="damaged"):
+        load_network(path)
 
 
 def test_a_model_from_a_later_release_is_refused_by_name(tmp_path):
@@ -104,9 +175,20 @@ def test_the_score_measures_a_known_offset():
     found = score(Mesh(sphere.vertices * 1.05, sphere.faces), sphere)
     assert (found.chamfer, found.f_score) == pytest.approx((0.05, 0), abs=0.001)
     assert found.normal_degrees < 2
+    assert (found.hausdorff, found.volumetric) == pytest.approx((0.05, 1 - 1.05**-3), abs=0.01)
+    gap = silhouette_gap(Mesh(sphere.vertices * 1.05, sphere.faces), sphere, ("front",))
+    assert gap == pytest.approx(0.05 * 512 / 2.2, abs=0.5)
 
 
 def test_evaluation_finds_a_ball_and_a_box_well_made(meshes):
-    outcomes = evaluate(meshes, None, ["front", "side", "top"], True, None, 1)
+    outcomes = evaluate(meshes, Trial((VIEWS,)), 1)
     assert max(outcome.score.chamfer for outcome in outcomes) < 0.015
-    assert "| all | 2 |" in table(outcomes)
+    assert "| front + side + top | all | 2 |" in table(outcomes)
+
+
+@pytest.mark.parametrize(("method", "ball_is_close"), [("hull", False), ("retrieval", True)])
+def test_the_baselines_from_shaky_drawings(method, ball_is_close, meshes):
+    trial = Trial((("front", "side"),), shaky=True, method=method)
+    ball, box = evaluate(meshes, trial, 1, meshes if method == "retrieval" else None)
+    assert box.score.chamfer < 0.02
+    assert (ball.score.chamfer < 0.02) == ball_is_close

@@ -7,7 +7,6 @@ from scipy import ndimage
 
 from ..engine.data import Mesh, unit
 from ..engine.frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, Array
-from ..engine.sketches.raster import signed_distance
 from .rays import Caster
 
 #: An edge still shows when it lies this far behind the surface, in shape units.
@@ -73,6 +72,12 @@ def _splat(pixels: Array, weight: Array, size: int) -> Array:
     return np.minimum(coverage, 1).reshape(size, size)
 
 
+def signed_distance(solid: Array) -> Array:
+    """Shape units to the edge of `solid`, as the engine measures them, without the engine's OpenCV."""
+    to_rim = ndimage.distance_transform_edt(~solid | ndimage.binary_erosion(solid)).astype(np.float32)
+    return ndimage.gaussian_filter(np.where(solid, -to_rim, to_rim) - np.float32(0.5), 0.5) * CANVAS_PITCH
+
+
 def silhouettes(caster: Caster, camera: Array, ink: Array) -> tuple[Array, Array]:
     """Signed distances to the true silhouette, and to the one that filling the outline would give."""
     solid = caster.picture(camera, CANVAS_PX, CANVAS_RADIUS)[0]
@@ -80,5 +85,5 @@ def silhouettes(caster: Caster, camera: Array, ink: Array) -> tuple[Array, Array
     solid |= (ink > 0.4) & ~ndimage.binary_dilation(ndimage.binary_opening(solid), iterations=2)
     paper = ndimage.label(~solid & (ink < 0.2))[0]
     filled = solid | ndimage.binary_erosion(paper != paper[0, 0], np.ones((3, 3)))
-    true = signed_distance(solid, 0.5) * CANVAS_PITCH
-    return true, true if (filled ^ solid).sum() < 8 else signed_distance(filled, 0.5) * CANVAS_PITCH
+    true = signed_distance(solid)
+    return true, true if (filled ^ solid).sum() < 8 else signed_distance(filled)

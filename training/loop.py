@@ -22,7 +22,15 @@ def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
 
 
-def fit(module: nn.Module, losses: Losses, steps: int, rate: float, seed: int, checkpoint: Path) -> None:
+def fit(
+    module: nn.Module,
+    losses: Losses,
+    steps: int,
+    rate: float,
+    seed: int,
+    checkpoint: Path,
+    on_save: Callable[[], None] = lambda: None,
+) -> None:
     """Train `module` up to step `steps`, going on from `checkpoint` if it exists.
 
     Each step draws from its own seed, so a resumed run equals an unbroken one.
@@ -51,6 +59,9 @@ def fit(module: nn.Module, losses: Losses, steps: int, rate: float, seed: int, c
             means = ", ".join(f"{name} {total / (done - since):.4f}" for name, total in totals.items())
             pace = (time.monotonic() - clock) / (done - since)
             log.info("%s %d/%d: %s; %.2f s a step", checkpoint.stem, done, steps, means, pace)
+            module.eval()
+            on_save()
+            module.train()
             totals.clear()
             since, clock = done, time.monotonic()
     module.eval()

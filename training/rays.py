@@ -6,7 +6,7 @@ import numpy as np
 from embreex import mesh_construction, rtcore_scene
 
 from ..engine.data import Maps, Mesh, unit
-from ..engine.frame import CAMERAS, MAP_PX, Array, pixel_centres
+from ..engine.frame import CAMERAS, Array, pixel_centres
 
 #: Rays start this far from the centre, in units of the mesh's radius.
 EYE_DISTANCE = 1.5
@@ -66,7 +66,7 @@ class Caster:
         )
         return hit, depth, normals
 
-    def maps(self, radius: float, size: int = MAP_PX) -> Maps:
+    def maps(self, radius: float, size: int = 256) -> Maps:
         """The true maps of the 12 cameras."""
         pictures = [self.picture(camera, size, radius) for camera in CAMERAS]
         hit, depth, normals = (np.stack(channel) for channel in zip(*pictures, strict=True))

@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..frame import CANVAS_PITCH, CANVAS_PX, DEPTH_AXIS, VIEWS
+from .grid import Grid
 from .layers import halve
 
 #: The network cannot tell if it expects to be wrong about more than this share of the other views' silhouettes.
@@ -28,8 +29,8 @@ def _parabolas(heights: Tensor) -> Tensor:
     return heights
 
 
-def inflate(outlines: Tensor, drawn: Tensor, cells: int) -> tuple[Tensor, Tensor]:
-    """Grids like those of `volume.evaluate`, of all balls that fit inside the one drawn outline."""
+def inflate(outlines: Tensor, drawn: Tensor, cells: int) -> Grid:
+    """A grid with `cells` across the canvas, of all balls that fit inside the one drawn outline."""
     view = int(drawn.int().argmax())
     inside = outlines[view] < 0
     radius = ((-_parabolas(torch.where(inside, -9.0, 0.0))).sqrt() - CANVAS_PITCH / 2).clamp(min=THINNEST)
@@ -40,8 +41,9 @@ def inflate(outlines: Tensor, drawn: Tensor, cells: int) -> tuple[Tensor, Tensor
     while len(half_depth_squared) > cells:
         half_depth_squared = halve(half_depth_squared)
     pitch, axis = CANVAS_PITCH * CANVAS_PX / cells, 2 - DEPTH_AXIS[VIEWS[view]]
-    depth = (torch.arange(cells, device=outlines.device) + 0.5 - cells / 2) * pitch
+    layers = int(radius.max() / pitch) + 4
+    depth = (torch.arange(-layers, layers, device=outlines.device) + 0.5) * pitch
     level = (depth[:, None, None] ** 2 - half_depth_squared).movedim(0, axis).contiguous()
     slope = torch.stack(torch.gradient(level, spacing=pitch)[::-1])
     steepness = slope.square().sum(dim=0).sqrt().clamp(min=THINNEST)
-    return level / steepness, slope / steepness
+    return Grid(level / steepness, slope / steepness, pitch)

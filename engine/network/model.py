@@ -1,24 +1,27 @@
 """The whole network, its weights file and the device that it runs on."""
 
 import json
+import zlib
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from torch import nn
+from torch import Tensor, nn
 
 from ..data import OrthosketchError
 from .decoder import ViewDecoder
 from .field import Field
 from .layers import channels_last
+from .paper import PaperNetwork
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
 FORMAT_VERSION = 1
 
 
-class Network(nn.Module):
+class FieldNetwork(nn.Module):
     """The field and the view decoder. `width` is the channel count of their finest layers."""
+
+    architecture = "field"
 
     def __init__(self, width: int = 32) -> None:
         super().__init__()
@@ -27,16 +30,13 @@ class Network(nn.Module):
         self.decoder = ViewDecoder(width)
         channels_last(self)
 
-    @property
-    def device(self) -> torch.device:
-        return self.field.view_place.device
+
+Network = FieldNetwork | PaperNetwork
+ARCHITECTURES: dict[str, type[Network]] = {"field": FieldNetwork, "paper": PaperNetwork}
 
 
-def best_device() -> torch.device:
-    """CUDA or MPS when present, else the CPU."""
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+def _checksum(tensors: dict[str, Tensor]) -> int:
+    return zlib.crc32(b"".join(tensors[name].numpy().tobytes() for name in sorted(tensors)))
 
 
 def save_network(network: Network, path: Path) -> None:
@@ -45,7 +45,8 @@ def save_network(network: Network, path: Path) -> None:
         name: (weight.half() if weight.is_floating_point() else weight).cpu().contiguous()
         for name, weight in network.state_dict().items()
     }
-    about = {"format": FORMAT_VERSION, "architecture": "field", "width": network.width}
+    about = {"format": FORMAT_VERSION, "architecture": network.architecture, "width": network.width}
+    about["crc32"] = _checksum(tensors)
     save_file(tensors, path, {"orthosketch": json.dumps(about)})
 
 
@@ -57,8 +58,13 @@ def load_network(path: Path = BUNDLED_WEIGHTS) -> Network:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if about["format"] > FORMAT_VERSION:
             raise OrthosketchError(f"The model {path} needs a newer release of Orthosketch.")
-        network = Network(about["width"])
+        if about.get("crc32", _checksum(tensors)) != _checksum(tensors):
+            raise SafetensorError("The checksum differs.")
+        network = ARCHITECTURES[about["architecture"]](about["width"])
         network.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, RuntimeError, json.JSONDecodeError) as error:
-        raise OrthosketchError(f"The model {path} is missing, damaged or not an Orthosketch model.") from error
+        advice = "reinstall Orthosketch" if path == BUNDLED_WEIGHTS else "choose another, or none for the bundled one"
+        raise OrthosketchError(
+            f"The model {path} is missing, damaged or not an Orthosketch model: {advice}."
+        ) from error
     return network.eval()

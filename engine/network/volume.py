@@ -4,17 +4,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_RADIUS, DEPTH_AXIS, VIEWS
+from ..frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, VIEWS
 from .features import SketchBatch
-from .field import Field
+from .field import Encoding, Field
+from .grid import Grid
 from .inflation import cannot_tell, inflate
-from .layers import sample
 
-#: Cells along each side of the finished grid, and a cell's width in shape units.
-GRID_CELLS = 128
-GRID_PITCH = 2 * CANVAS_RADIUS / GRID_CELLS
-#: Each level's cells, and the distance to the surface within which its cells are asked about.
-LEVELS = ((32, torch.inf), (64, 0.06), (GRID_CELLS, 0.024))
+#: Each level's cells across the canvas, and the distance to the surface within which they are asked about.
+LEVELS = ((32, torch.inf), (64, 0.06), (128, 0.02))
 #: The field may bulge this far beyond a drawn outline while it is evaluated, in shape units ...
 HULL_MARGIN = 0.02
 #: ... and this far in the end.
@@ -27,85 +24,95 @@ FRINGE = 0.05
 CHUNK_POINTS = 8192
 
 
-def _extruded(pictures: Tensor) -> Tensor:
+def _extruded(pictures: list[Tensor]) -> Tensor:
     """The greatest of three pictures, each extruded along its view's axis, as a volume [z, y, x]."""
     front, side, top = pictures
     return torch.maximum(torch.maximum(front[:, None], side[:, :, None]), top)
 
 
-def _shortfall(distance: Tensor, outline: Tensor, drawn: Tensor) -> Tensor:
-    """How far to lower the field so that every ray through a drawn silhouette meets the shape.
+def _widest(picture: Tensor, reach: int) -> Tensor:
+    """The greatest value within `reach` pixels each way."""
+    rows = functional.max_pool2d(picture[None], (1, 2 * reach + 1), 1, (0, reach))
+    return functional.max_pool2d(rows, (2 * reach + 1, 1), 1, (reach, 0))[0]
+
+
+def _shortfall(distance: Tensor, view: str, outline: Tensor, pitch: float) -> Tensor:
+    """How far to lower each ray of a drawn view so that all rays through its silhouette meet the shape.
 
     Where the network cannot tell at what depth a thin part lies, it is nowhere more likely than not, and a wing
     would vanish. Lowering the whole ray makes the part appear where it is most likely.
     """
-    least = torch.stack([distance.amin(dim=2 - DEPTH_AXIS[view]) for view in VIEWS])
-    missing = (least - outline.clamp(min=-LEAST_DEPTH)).clamp(0, MOST_SHORTFALL) * (outline < 0) * drawn[:, None, None]
+    least = distance.amin(dim=2 - DEPTH_AXIS[view])
+    missing = (least - outline.clamp(min=-LEAST_DEPTH)).clamp(0, MOST_SHORTFALL) * (outline < 0)
     # A narrow fringe beside what is already there comes from views that disagree. Snapping does better with it.
-    fringe = max(round(FRINGE * len(distance) / (2 * CANVAS_RADIUS)), 1)
-    lost = missing * (functional.max_pool2d(-least, 2 * fringe + 1, 1, fringe) < 0)
-    missing = missing * (functional.max_pool2d(lost, 4 * fringe + 1, 1, 2 * fringe) > 0)
-    return _extruded(functional.avg_pool2d(functional.max_pool2d(missing, 3, 1, 1), 3, 1, 1))
+    fringe = max(round(FRINGE / pitch), 1)
+    lost = missing * (_widest(-least, fringe) < 0)
+    missing = missing * (_widest(lost, 2 * fringe) > 0)
+    return functional.avg_pool2d(_widest(missing, 1)[None], 3, 1, 1)[0]
 
 
-def cell_centres(cells: Tensor, count: int) -> Tensor:
-    """Shape units for the indices `cells` of a grid with `count` cells a side."""
-    return ((cells + 0.5) * 2 / count - 1) * CANVAS_RADIUS
+def _cropped(outlines: Tensor) -> list[Tensor]:
+    """The three `outlines`, cut down by whole coarse cells to a centred box that holds their hull."""
+    step, margins = CANVAS_PX // LEVELS[0][0], [0, 0, 0]
+    for view, near in zip(VIEWS, (outlines < 2.5 * HULL_MARGIN).cpu(), strict=True):
+        for axis, used in zip(VIEW_AXES[view], (near.any(dim=0), near.any(dim=1)), strict=True):
+            margins[axis] = max(margins[axis], int((used | used.flip(0)).int().argmax()) // step * step)
+    spans = [slice(margin, CANVAS_PX - margin) for margin in margins]
+    return [outline[spans[up], spans[right]] for outline, (right, up) in zip(outlines, VIEW_AXES.values(), strict=True)]
+
+
+def _doubled(volume: Tensor) -> Tensor:
+    """Trilinear upsampling, an axis at a time, which is several times as fast as torch's own."""
+    for axis in (2, 1, 0):
+        count = volume.shape[axis]
+        padded = torch.cat([volume.narrow(axis, 0, 1), volume, volume.narrow(axis, count - 1, 1)], axis)
+        halves = [volume.lerp(padded.narrow(axis, start, count), 0.25) for start in (0, 2)]
+        volume = torch.stack(halves, axis + 1).flatten(axis, axis + 1)
+    return volume
 
 
 def evaluate(
-    field: Field, sketches: SketchBatch, symmetric: bool, levels: tuple[tuple[int, float], ...] = LEVELS
-) -> tuple[Tensor, Tensor]:
-    """Signed distances (n, n, n) and, near the surface, predicted normals (3, n, n, n), indexed [z, y, x]."""
-    encoding, outlines = field.encode(sketches), sketches.outline[0]
+    field: Field,
+    sketches: SketchBatch,
+    encoding: Encoding,
+    symmetric: bool,
+    levels: tuple[tuple[int, float], ...] = LEVELS,
+) -> Grid:
+    """The shape that the `encoding` of one set of `sketches` stands for."""
     if cannot_tell(encoding.silhouettes[0], sketches.drawn[0]):
-        return inflate(outlines, sketches.drawn[0], levels[-1][0])
-    distance = lowered = outlines.new_zeros(1, 1, 1)
+        return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
+    outlines, drawn = _cropped(sketches.outline[0]), sketches.drawn[0]
+    distance = lowered = None
     for cells, band in levels:
-        distance, lowered = (
-            functional.interpolate(grid[None, None], size=cells, mode="trilinear")[0, 0] for grid in (distance, lowered)
-        )
-        hull = _extruded(-functional.adaptive_max_pool2d(-outlines, cells))
-        distance = torch.maximum(distance, hull - HULL_MARGIN)
-        near = (distance > -band) & (distance - lowered < band) & (hull - HULL_MARGIN < 3 * CANVAS_RADIUS / cells)
-        z, y, x = near.nonzero(as_tuple=True)
-        points = cell_centres(torch.stack([x, y, z], dim=1), cells)
-        answers = [
-            field.query(encoding, chunk[None])
-            for chunk in points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
-        ]
+        pitch, pixels = 2 * CANVAS_RADIUS / cells, CANVAS_PX // cells
+        hull = _extruded([-functional.max_pool2d(-outline[None], pixels)[0] - HULL_MARGIN for outline in outlines])
+        distance = hull.clamp(min=0) if distance is None else torch.maximum(_doubled(distance), hull)
+        lowest = distance if lowered is None else distance - _extruded([_twice(picture) for picture in lowered])
+        near = ((distance > -band) & (lowest < band) & (hull < 1.5 * pitch)).flatten().nonzero()[:, 0]
+        points = Grid(distance, distance, pitch).centres(near)
+        chunks = points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
+        answers = [field.query(encoding, chunk[None]) for chunk in chunks]
         found, normals = (torch.cat(column, dim=1)[0] for column in zip(*answers, strict=True))
-        distance[z, y, x] = torch.maximum(found, hull[z, y, x] - HULL_MARGIN)
+        distance.view(-1)[near] = torch.maximum(found, hull.view(-1)[near])
         if symmetric:
-            distance = (distance + distance.flip(2)) / 2
-        lowered = _shortfall(distance, functional.adaptive_avg_pool2d(outlines, cells), sketches.drawn[0])
-    distance = torch.maximum(distance - lowered, hull - LOWERED_MARGIN)
-    normal_grid = distance.new_zeros(3, *distance.shape)
-    normal_grid[:, z, y, x] = functional.normalize(normals, dim=1).T
+            distance = distance.lerp(distance.flip(2), 0.5)
+        lowered = [
+            _shortfall(distance, view, functional.avg_pool2d(outline[None], pixels)[0], pitch) * drawn[k]
+            for k, (view, outline) in enumerate(zip(VIEWS, outlines, strict=True))
+        ]
+    assert distance is not None and lowered
+    distance = torch.maximum(distance - _extruded(lowered), hull + (HULL_MARGIN - LOWERED_MARGIN))
+    normal_grid, normals = distance.new_zeros(distance.numel(), 3), functional.normalize(normals, dim=1)
+    normal_grid[near] = normals
     if symmetric:
-        normal_grid = normal_grid + normal_grid.flip(3) * distance.new_tensor([-1, 1, 1])[:, None, None, None]
+        across = distance.shape[2]
+        normal_grid[near + across - 1 - 2 * (near % across)] += normals * normals.new_tensor([-1, 1, 1])
     # Close what reaches the grid's border.
     for axis in range(3):
         for layer in (0, -1):
-            distance.select(axis, layer).clamp_(min=GRID_PITCH)
-    return distance, normal_grid
+            distance.select(axis, layer).clamp_(min=pitch)
+    return Grid(distance, normal_grid.T.unflatten(1, distance.shape), pitch)
 
 
-def read(grid: Tensor, points: Tensor) -> Tensor:
-    """`grid` (c, n, n, n) interpolated at `points` (k, 3), as (k, c)."""
-    return sample(grid[None], points[None] / CANVAS_RADIUS)[0]
-
-
-def surface_points(distance: Tensor, normals: Tensor) -> tuple[Tensor, Tensor]:
-    """Positions and normals (k, 3) where the edges of a grid from `evaluate` cross the surface."""
-    crossings = []
-    for axis in range(3):
-        low, high = (distance.narrow(axis, start, len(distance) - 1) for start in (0, 1))
-        crossed = (low < 0) != (high < 0)
-        cells = crossed.nonzero().float()
-        cells[:, axis] += low[crossed] / (low[crossed] - high[crossed])
-        crossings.append(cells)
-    points = cell_centres(torch.cat(crossings).flip(1), len(distance))
-    slope = torch.stack(torch.gradient(distance)[::-1])
-    both = functional.normalize(read(normals, points), dim=1) + functional.normalize(read(slope, points), dim=1)
-    return points, functional.normalize(both, dim=1)
+def _twice(picture: Tensor) -> Tensor:
+    return functional.interpolate(picture[None, None], scale_factor=2.0, mode="bilinear")[0, 0]

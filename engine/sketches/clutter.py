@@ -17,7 +17,7 @@ SMALLEST_FIGURE_PX = 12
 
 def without_frames(marked: Array) -> Array:
     """`marked` less any rectangle that runs round the page's edge with a drawing inside it."""
-    parts, _ = ndimage.label(marked, raster.EIGHT_WAYS)
+    parts, _ = raster.label(marked, diagonally=True)
     for index, window in enumerate(ndimage.find_objects(parts), 1):
         part = parts[window] == index
         if (np.array(part.shape) < 0.88 * np.array(marked.shape)).any():
@@ -32,13 +32,13 @@ def without_frames(marked: Array) -> Array:
 
 
 def _spans_a_figure(marked: Array, least_px: float) -> bool:
-    windows = ndimage.find_objects(ndimage.label(marked, raster.EIGHT_WAYS)[0])
+    windows = ndimage.find_objects(raster.label(marked, diagonally=True)[0])
     return any(max(marked[window].shape) > least_px for window in windows)
 
 
 def is_writing(marked: Array, figure_px: float) -> bool:
     """Whether a part is a row of small letters."""
-    windows = ndimage.find_objects(ndimage.label(marked, raster.EIGHT_WAYS)[0])
+    windows = ndimage.find_objects(raster.label(marked, diagonally=True)[0])
     tallest = max(min(marked[window].shape) for window in windows)
     return tallest < 0.15 * figure_px and len(windows) >= 3 and max(marked.shape) > 1.8 * min(marked.shape)
 
@@ -46,7 +46,7 @@ def is_writing(marked: Array, figure_px: float) -> bool:
 def find_figure(marked: Array) -> Array:
     """The area that holds the figure and nothing else."""
     marked = without_frames(marked)
-    pieces, _ = ndimage.label(marked, raster.EIGHT_WAYS)
+    pieces, _ = raster.label(marked, diagonally=True)
     lengths = np.array([0] + [max(pieces[window].shape) for window in ndimage.find_objects(pieces)])
     if lengths.max() < max(SMALLEST_FIGURE_PX, 0.015 * max(marked.shape)):
         raise Unusable("holds no outline, only dots or smudges" if marked.any() else "is blank")
@@ -54,7 +54,7 @@ def find_figure(marked: Array) -> Array:
     long = (lengths > 0.1 * lengths.max())[pieces]
     size = np.ptp(raster.bounds(long), axis=0).max()
     reach = max(round(SAME_PART * size / 2), 1)
-    parts, count = ndimage.label(raster.fill(raster.grow(long, reach)))
+    parts, count = raster.label(raster.fill(raster.grow(long, reach)))
     windows = ndimage.find_objects(parts)
     spans = np.array([np.prod(parts[window].shape) for window in windows])
     main = int(spans.argmax())

@@ -1,14 +1,15 @@
 """All views together, in shape units."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from ..data import OrthosketchError, Outline, Sketch, unit
 from ..frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
 from ..symmetry import is_symmetric
+from ..threads import in_parallel
 from . import raster, registration
 from .figure import Figure
 from .orientation import orient
@@ -19,7 +20,7 @@ DIRECTION_BLUR_PX = 2.0
 _FROM_CANVAS = raster.affine(CANVAS_PITCH, -CANVAS_RADIUS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Drawing:
     """Registered figures. A point in plane coordinates is `centre + scale * point in shape units`."""
 
@@ -36,19 +37,26 @@ class Drawing:
         shape = (CANVAS_PX, CANVAS_PX)
         ink = np.zeros((3, *shape), np.float32)
         outline = np.full_like(ink, -OUTLINE_REACH)
-        for view, figure in self.figures.items():
+
+        def paint(view: str, figure: Figure) -> None:
             to_figure, slot = np.linalg.inv(self.to_shape[view]) @ _FROM_CANVAS, VIEWS.index(view)
             ink[slot] = raster.warp(figure.lines, to_figure, shape)
             pitch = np.sqrt(np.linalg.det(self.to_shape[view]))
-            near = raster.warp(figure.distance, to_figure, shape, outside=np.inf) * pitch
+            near = raster.warp(figure.distance, to_figure, shape, outside=1e4) * pitch
             # The figure's own distances end at its margin.
             far = raster.signed_distance(near < CANVAS_PITCH / 2, 0.5) * CANVAS_PITCH + CANVAS_PITCH / 2
             outline[slot] = np.where(near < 0.03, near, far).clip(-OUTLINE_REACH, OUTLINE_REACH)
+
+        in_parallel(paint, self.figures, self.figures.values())
         return ink, outline, np.array([view in self.figures for view in VIEWS])
 
     @property
     def symmetric(self) -> bool:
         return is_symmetric(*self.canvas[:2])
+
+    def mirrored(self) -> "Drawing":
+        """This drawing with what is on either side of its middle on both."""
+        return replace(self, figures={view: f if view == "side" else f.mirrored() for view, f in self.figures.items()})
 
     def onto_figure(self, view: str, canvas: Array) -> Array:
         """A picture that covers the canvas, at any resolution, resampled to a figure's pixels."""
@@ -59,6 +67,10 @@ class Drawing:
         """Each view's outline in shape units, about one sample to a pixel."""
         return [outline_of(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()]
 
+    def on_planes(self, points: Array) -> Array:
+        """`points` (n, 3), which are in shape units, in plane coordinates."""
+        return self.centre + self.scale * points.astype(float)
+
     def to_plane(self, view: str) -> Array:
         """(3, 3) from a figure's pixels to where they land, in plane coordinates."""
         return raster.affine(self.scale, self.centre[list(VIEW_AXES[view])]) @ self.to_shape[view]
@@ -67,13 +79,17 @@ class Drawing:
 def outline_of(view: str, distance: Array, to_shape: Array) -> Outline:
     """The zero line of a figure's `distance`, through `to_shape`, which scales and shifts."""
     row, column = np.nonzero(raster.rim(distance < 0))
-    slopes = np.gradient(ndimage.gaussian_filter(distance, DIRECTION_BLUR_PX))
-    normals = unit(np.column_stack([slope[row, column] for slope in slopes[::-1]]))
+    smooth = np.pad(raster.blur(distance, DIRECTION_BLUR_PX), 1, "edge")
+    right, up = (
+        smooth[row + 1, column + 2] - smooth[row + 1, column],
+        smooth[row + 2, column + 1] - smooth[row, column + 1],
+    )
+    normals = unit(np.column_stack([right, up]))
     positions = np.column_stack([column, row]) + 0.5 - distance[row, column, None] * normals
     return Outline(view, raster.apply(to_shape, positions), unit(normals / to_shape.diagonal()[:2]))
 
 
-def prepare(sketches: dict[str, Sketch]) -> Drawing:
+def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] = read_figure) -> Drawing:
     """Read and register the `sketches`, which are keyed by view."""
     sketches = {
         v: sketches[v] for v in VIEWS if v in sketches and (sketches[v].image is not None or sketches[v].strokes)
@@ -81,7 +97,7 @@ def prepare(sketches: dict[str, Sketch]) -> Drawing:
     if not sketches:
         raise OrthosketchError("There is no sketch to work from: give a front, side or top sketch.")
     placed = {view for view, sketch in sketches.items() if sketch.strokes or sketch.placement is not None}
-    figures = {view: read_figure(view, sketch) for view, sketch in sketches.items()}
+    figures = dict(zip(sketches, in_parallel(read, sketches, sketches.values()), strict=True))
     turns = {view: s.turn for view, s in sketches.items() if s.turn is not None and view not in placed}
     figures |= {view: figures[view].turned(turn) for view, turn in turns.items()}
     figures, notes = orient(figures, set(figures) - placed - set(turns))

@@ -10,6 +10,7 @@ from ..frame import Array
 from . import raster
 from .gaps import fill_outline, join_doubled, overshoots
 from .ink import LINE, Page
+from .tremor import steadied
 
 #: Every figure is resampled to this many pixels on its longest side, with a margin all round.
 FIGURE_PX, MARGIN_PX = 512, 24
@@ -37,7 +38,7 @@ class Figure:
         rough_pen_px = min(2 * marked.sum() / max(raster.rim(marked).sum(), 1), WIDEST_PEN_PX)
         solid_ink = raster.shrink(marked, 6).sum() > 0.5 * marked.sum()
         filled = fill_outline(marked, 2 if solid_ink and rough_pen_px == WIDEST_PEN_PX else rough_pen_px, FIGURE_PX)
-        depth = ndimage.distance_transform_edt(filled)
+        depth = raster.depth(filled)
         pen_px = _outline_width(lines, filled, depth)
         if pen_px:
             filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
@@ -48,17 +49,18 @@ class Figure:
     def lines(self) -> Array:
         """The ink as the network knows it: no flat colour, no line wider than FINE_PEN_PX, and a whole outline."""
         ink = self.page.ink * raster.grow(self.filled, 1)
-        tone = ndimage.grey_opening(ink, int(3 * self.pen_px) + 9)
+        reach = int(1.5 * self.pen_px) + 4
+        tone = raster.grow(raster.shrink(ink, reach), reach)
         lines = (ink - tone) / np.maximum(1 - tone, 0.5)
         if self.pen_px > FINE_PEN_PX + 2:
-            lines = ndimage.grey_erosion(lines, footprint=raster.disc((self.pen_px - FINE_PEN_PX) / 2))
+            lines = raster.least(lines, raster.disc((self.pen_px - FINE_PEN_PX) / 2))
         return np.maximum(lines, (1.5 - np.abs(self.distance)).clip(0, 1))
 
     @cached_property
     def cells(self) -> Array:
         """The blank areas between the lines, numbered from 1. Each is either solid or a hole."""
         blank = self.filled & (self.page.ink <= LINE)
-        cells, count = ndimage.label(blank & raster.shrink(self.filled, 1))
+        cells, count = raster.label(blank & raster.shrink(self.filled, 1))
         roomy = np.bincount(cells[raster.shrink(blank, 1)], minlength=count + 1) > 0
         return cells * roomy[cells]
 
@@ -72,14 +74,14 @@ class Figure:
     @cached_property
     def _core(self) -> tuple[Array, Array]:
         """The area inside the pen's middle, and the spines of parts too thin to have one."""
-        depth = ndimage.distance_transform_edt(self.filled) - 0.5
+        depth = raster.depth(self.filled) - 0.5
         half = self.pen_px / 2
         thin = self.filled & (depth < half + THINNEST_LIMB_PX) & (depth >= 0.25 * half)
-        spines = thin & (depth >= ndimage.maximum_filter(depth, 3) - 0.3)
+        spines = thin & (depth >= raster.grow(depth, 1) - 0.3)
         # A blot on the outline has a spine too, but a short one.
-        parts, _ = ndimage.label(raster.grow(spines, 1), raster.EIGHT_WAYS)
+        parts, _ = raster.label(raster.grow(spines, 1), diagonally=True)
         lengths = np.array([0] + [max(parts[window].shape) for window in ndimage.find_objects(parts)])
-        return depth > half, spines & (lengths > 1.2 * self.pen_px + 4)[parts]
+        return steadied(depth > half), spines & (lengths > 1.2 * self.pen_px + 4)[parts]
 
     @cached_property
     def box(self) -> Array:
@@ -92,8 +94,14 @@ class Figure:
         """Pixels to the outline, negative inside."""
         body, spines = self._core
         radius = max(min(self.pen_px / 2, 0.015 * FIGURE_PX), THINNEST_LIMB_PX)
-        solid = body | ndimage.binary_dilation(spines, raster.disc(radius))
+        solid = body | raster.greatest(spines, raster.disc(radius))
         return raster.signed_distance(solid if solid.any() else self.filled, 1.0)
+
+    def mirrored(self) -> "Figure":
+        """This figure and its mirror image from left to right, in the same box."""
+        columns = (int(self.box[:, 0].sum()) - 1 - np.arange(self.filled.shape[1])).clip(0, self.filled.shape[1] - 1)
+        page = Page(np.maximum(self.page.ink, self.page.ink[:, columns]))
+        return replace(self, page=page, filled=self.filled | self.filled[:, columns])
 
     def turned(self, turn: Array) -> "Figure":
         """This figure after a quarter turn or a mirror, given as a (2, 2) matrix on right and up."""

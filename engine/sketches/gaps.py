@@ -33,19 +33,21 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
     clearance = None
     for ball in np.maximum(np.array(BALLS) * size_px, 1.5):
         if clearance is None:
-            clearance, nearest = ndimage.distance_transform_edt(~filled, return_indices=True)
-            bare = _bare_lines(filled, pen_px)[tuple(nearest)]
-        rooms, count = ndimage.label(clearance > ball)
+            clearance = raster.depth(~filled)
+            bare = raster.depth(~_bare_lines(filled, pen_px)) <= clearance
+        rooms, count = raster.label(clearance > ball)
+        if count == 1:
+            continue
         wall = (rooms > 0) & (clearance <= ball + 1.5)
         bare_share = np.bincount(rooms[wall], bare[wall], count + 1) / np.maximum(
             np.bincount(rooms[wall], None, count + 1), 1
         )
-        leaks = (bare_share > BARE_WALL) & (np.bincount(rooms[clearance > ROOMY * ball], None, count + 1) > 0)
-        leaks[rooms[0, 0]] = False
+        inner = rooms[(clearance > ROOMY * ball) & (rooms != rooms[0, 0])]
+        leaks = (bare_share > BARE_WALL) & (np.bincount(inner, None, count + 1) > 0)
         if leaks.any():
             # Each room gets the paper nearest to it, which shuts a gap along a straight line.
-            away, source = ndimage.distance_transform_edt(rooms == 0, return_indices=True)
-            filled = raster.fill(filled | (leaks[rooms[tuple(source)]] & (away <= ball + 1.5)))
+            away = raster.depth(~leaks.take(rooms))
+            filled = raster.fill(filled | (away <= np.minimum(raster.depth(rooms == 0), ball + 1.5)))
             clearance = None
     return filled[margin:-margin, margin:-margin]
 
@@ -53,7 +55,7 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
 def join_doubled(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
     """`filled` with the slit closed behind each stroke that runs close alongside the body."""
     reach = int(DOUBLED * size_px)
-    lines, count = ndimage.label(_bare_lines(filled, pen_px), raster.EIGHT_WAYS)
+    lines, count = raster.label(_bare_lines(filled, pen_px), diagonally=True)
     strays = np.bincount(lines[~raster.grow(depth > 3 * pen_px, reach + int(3 * pen_px))], minlength=count + 1) > 0
     long = np.array([False] + [max(lines[window].shape) > 2 * reach for window in ndimage.find_objects(lines)])
     doubled = (long & ~strays)[lines]
@@ -65,7 +67,7 @@ def join_doubled(filled: Array, depth: Array, pen_px: float, size_px: float) -> 
 
 def overshoots(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
     """Short bare lines that continue the outline past a corner. An aerial or a tapering tip is none."""
-    stubs, _ = ndimage.label(_bare_lines(filled, pen_px), raster.EIGHT_WAYS)
+    stubs, _ = raster.label(_bare_lines(filled, pen_px), diagonally=True)
     found = np.zeros_like(filled)
     for index, window in enumerate(ndimage.find_objects(stubs), 1):
         pixels = np.argwhere(stubs[window] == index) + [span.start for span in window]

@@ -47,4 +47,5 @@ def open_holes(drawing: Drawing, solid: Array) -> Drawing:
             # The network would still take the line round a cell marked solid for the rim of a hole.
             rims = raster.grow(overruled[cells] & (cells > 0), int(figure.pen_px) + 3)
             figures[view] = replace(figures[view], page=figure.page.only(~rims))
-    return replace(drawing, figures=figures)
+    unchanged = all(figure is drawing.figures[view] for view, figure in figures.items())
+    return drawing if unchanged else replace(drawing, figures=figures)

@@ -1,6 +1,7 @@
 """Decode an image, however it was saved."""
 
 import io
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ MOST_MEGAPIXELS = 200
 #: An image is shrunk to at most this many pixels a side.
 KEPT_PX = 1600
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
+_decoding = threading.Lock()
 
 
 class Unusable(OrthosketchError):
@@ -35,10 +37,11 @@ def read_image(source: Path | Array | bytes, kept_px: int = KEPT_PX) -> Image.Im
     """An upright 8-bit image in mode L, RGB or RGBA. `info["shrunk"]` is the factor by which it was shrunk."""
     if isinstance(source, np.ndarray):
         return _shrink(_from_array(source), max(source.shape[:2]), kept_px)
-    # Our own limit replaces Pillow's lower one, for this call only.
-    their_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image:
+        with (
+            _own_limit(),
+            Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=FORMATS) as image,
+        ):
             _check_size(*image.size)
             longest = max(image.size)
             image.draft(None, (image.width * kept_px // longest + 1, image.height * kept_px // longest + 1))
@@ -53,8 +56,17 @@ def read_image(source: Path | Array | bytes, kept_px: int = KEPT_PX) -> Image.Im
     except (OSError, SyntaxError, ValueError) as error:
         reason = getattr(error, "strerror", None)
         raise Unusable(f"cannot be read ({reason.lower()})" if reason else "is cut off or damaged") from None
-    finally:
-        Image.MAX_IMAGE_PIXELS = their_limit
+
+
+@contextmanager
+def _own_limit() -> Iterator[None]:
+    """Lift Pillow's lower limit on pixels. One image at a time, which also bounds the memory."""
+    with _decoding:
+        their_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = their_limit
 
 
 def _check_size(width: int, height: int) -> None:

@@ -31,7 +31,7 @@ class Page:
     def marked(self) -> Array:
         """The drawing's pixels: faint ones count only where they touch firm ones."""
         ink = self.ink if self.opaque is None else np.maximum(self.ink, self.opaque)
-        parts, count = ndimage.label(ink > MARKED, raster.EIGHT_WAYS)
+        parts, count = raster.label(ink > MARKED, diagonally=True)
         return (np.bincount(parts[ink > 0.4], minlength=count + 1) > 0)[parts]
 
     def warped(self, to_source: Array, shape: tuple[int, ...]) -> "Page":
@@ -110,7 +110,7 @@ def _sheet_on_table(grey: Array, ground: float) -> Array | None:
     bright = np.percentile(grey, 90)
     if bright < ground + 30:
         return None
-    parts = ndimage.label(grey > (2 * ground + bright) / 3)[0]
+    parts = raster.label(grey > (2 * ground + bright) / 3)[0]
     sheet = raster.fill(parts == 1 + np.bincount(parts.ravel())[1:].argmax())
     inner = raster.shrink(sheet, 4)
     if not 0.15 < sheet.mean() < 0.93 or not inner.any():
@@ -124,7 +124,7 @@ def _uneven_paper(coarse: Array) -> Array:
     """The paper's brightness under the ink. Shadows stay, because they run out to the image's edge."""
     reach = int(WIDEST_STROKE * max(coarse.shape)) // 2 + 1
     # Continuing the edge outward keeps a narrow strip of table from looking like a stroke.
-    closed = ndimage.grey_closing(np.pad(ndimage.uniform_filter(coarse, 3), reach, "edge"), 2 * reach + 1)
+    closed = raster.shrink(raster.grow(np.pad(ndimage.uniform_filter(coarse, 3), reach, "edge"), reach), reach)
     closed = closed[reach:-reach, reach:-reach]
     brightest_beyond = [np.rot90(np.maximum.accumulate(np.rot90(closed, turns), axis=0), -turns) for turns in range(4)]
     basins = np.minimum.reduce(brightest_beyond)

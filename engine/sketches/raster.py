@@ -1,28 +1,58 @@
 """Small operations on pictures that several steps of sketch preparation share."""
 
+import cv2
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from ..frame import Array
 
-EIGHT_WAYS = np.ones((3, 3), bool)
+
+def _bytes(mask: Array) -> Array:
+    return np.ascontiguousarray(mask).view(np.uint8)
+
+
+def label(mask: Array, diagonally: bool = False) -> tuple[Array, int]:
+    """The connected parts of `mask`, numbered from 1, and their count."""
+    count, parts = cv2.connectedComponents(_bytes(mask), connectivity=8 if diagonally else 4)
+    return parts, count - 1
+
+
+def depth(mask: Array) -> Array:
+    """Each pixel's distance to the nearest one that is not set."""
+    return cv2.distanceTransform(_bytes(mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
 
 def fill(mask: Array) -> Array:
     """`mask` and all that it encloses."""
-    paper = ndimage.label(np.pad(~mask, 1, constant_values=True))[0]
-    return paper[1:-1, 1:-1] != paper[0, 0]
+    page = np.pad(_bytes(mask), 1)
+    cv2.floodFill(page, None, (0, 0), (2,))
+    return page[1:-1, 1:-1] != 2
 
 
-def grow(mask: Array, pixels: int) -> Array:
-    """`mask` widened by a square that reaches `pixels` each way."""
-    return ndimage.maximum_filter(mask, 2 * pixels + 1)
+def greatest(picture: Array, footprint: Array) -> Array:
+    """The greatest value under `footprint` at each pixel of a float picture or a mask."""
+    source = _bytes(picture) if picture.dtype == bool else picture
+    return cv2.dilate(source, footprint.astype(np.uint8)).view(picture.dtype)
 
 
-def shrink(mask: Array, pixels: int) -> Array:
+def least(picture: Array, footprint: Array) -> Array:
+    """The opposite of `greatest`."""
+    return ~greatest(~picture, footprint) if picture.dtype == bool else -greatest(-picture, footprint)
+
+
+def grow(picture: Array, pixels: int) -> Array:
+    """`picture` widened by a square that reaches `pixels` each way."""
+    return greatest(picture, np.ones((2 * pixels + 1,) * 2))
+
+
+def shrink(picture: Array, pixels: int) -> Array:
     """The opposite of `grow`."""
-    return ~grow(~mask, pixels)
+    return least(picture, np.ones((2 * pixels + 1,) * 2))
+
+
+def blur(picture: Array, pixels: float) -> Array:
+    """A Gaussian blur with a standard deviation of `pixels`."""
+    return cv2.GaussianBlur(picture, (0, 0), pixels, borderType=cv2.BORDER_REFLECT)
 
 
 def disc(radius: float) -> Array:
@@ -33,7 +63,7 @@ def disc(radius: float) -> Array:
 
 def rim(mask: Array) -> Array:
     """The outermost pixels of `mask`."""
-    return mask & ~ndimage.binary_erosion(mask)
+    return mask & greatest(~np.pad(mask, 1), disc(1))[1:-1, 1:-1]
 
 
 def bounds(mask: Array) -> Array:
@@ -44,8 +74,8 @@ def bounds(mask: Array) -> Array:
 
 def signed_distance(solid: Array, blur_px: float) -> Array:
     """Pixels to the edge of `solid`, negative inside, with the staircase blurred away."""
-    to_rim = ndimage.distance_transform_edt(~rim(solid)).astype(np.float32)
-    return ndimage.gaussian_filter(np.where(solid, -to_rim, to_rim) - np.float32(0.5), blur_px)
+    to_rim = depth(~rim(solid))
+    return blur(np.where(solid, -to_rim, to_rim) - np.float32(0.5), blur_px)
 
 
 def resize(picture: Array, shape: tuple[int, ...]) -> Array:
@@ -56,13 +86,14 @@ def resize(picture: Array, shape: tuple[int, ...]) -> Array:
 
 def warp(picture: Array, to_source: Array, shape: tuple[int, ...], outside: float = 0) -> Array:
     """A picture of `shape` read from `picture` through `to_source`, an affine map of (right, up) pixels."""
-    image, size = Image.fromarray(picture.astype(np.float32)), (shape[1], shape[0])
     # Read finely and average, or thin lines would fall between the samples.
     fine = int(np.clip(np.ceil(np.abs(to_source[:2, :2]).max() - 0.2), 1, 4))
-    matrix = (to_source[:2] / (fine, fine, 1)).ravel().tolist()
-    large = (size[0] * fine, size[1] * fine)
-    found = image.transform(large, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, fillcolor=outside)
-    return np.asarray(found.reduce(fine))
+    # OpenCV puts whole coordinates at the pixels' centres.
+    matrix = affine(1, -0.5) @ to_source @ affine(1 / fine, 0.5 / fine)
+    flags, large = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (shape[1] * fine, shape[0] * fine)
+    source = np.pad(picture.astype(np.float32), 1, "edge")
+    found = cv2.warpAffine(source, (affine(1, 1) @ matrix)[:2], large, flags=flags, borderValue=(outside,))
+    return cv2.resize(found, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
 
 
 def affine(scale: Array | float, shift: Array | float) -> Array:

@@ -48,7 +48,8 @@ class _Line:
 
 def _along(mask: Array, length: int, axis: int) -> Array:
     """The pixels of `mask` in runs of at least `length`."""
-    return ndimage.maximum_filter1d(ndimage.minimum_filter1d(mask, length | 1, axis), length | 1, axis)
+    run = np.ones((1, length | 1) if axis else (length | 1, 1))
+    return raster.greatest(raster.least(mask, run), run)
 
 
 def _lines(ink: Array, upright: bool) -> list[_Line]:
@@ -58,12 +59,12 @@ def _lines(ink: Array, upright: bool) -> list[_Line]:
     dashes = _along(marked & ~thick, 5, 1)
     bridged = ~_along(~(dashes | (marked & raster.grow(thick, 1))), int(DASH_GAP * size), 1)
     runs = _along(bridged | marked, max(int(SHORTEST * size), 15), 1)
-    labels, _ = ndimage.label(runs & ~_along(runs, max(int(THICKEST * size), 7), 0))
+    labels, _ = raster.label(runs & ~_along(runs, max(int(THICKEST * size), 7), 0))
     lines = []
     for index, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
         rows = slice(max(rows.start - 3, 0), rows.stop + 3)
         own = labels[rows, columns] == index
-        band, around = (ndimage.maximum_filter1d(own, width, 0) for width in (3, 5))
+        band, around = (raster.greatest(own, np.ones((width, 1))) for width in (3, 5))
         joined = (around & ~band & marked[rows, columns]).any(axis=0)
         wider = marked[rows, max(columns.start - 2, 0) : columns.stop + 2]
         joined[0] |= wider[:, 0].any() and columns.start >= 2
@@ -87,7 +88,7 @@ def _pen_mass(ink: Array, lines: list[_Line]) -> float:
 def _measurements(lines: list[_Line], ink: Array) -> set[int]:
     """The lines that frame a measurement: a bar with writing beside it, and an extension line at each end."""
     size = max(ink.shape)
-    pieces, _ = ndimage.label(ink > MARKED, raster.EIGHT_WAYS)
+    pieces, _ = raster.label(ink > MARKED, diagonally=True)
     windows = [w for w in ndimage.find_objects(pieces) if 4 < max(pieces[w].shape) < 0.04 * size]
     letters = np.array([[(span.start + span.stop) / 2 for span in window] for window in windows]).reshape(-1, 2)
     found, slack = set(), 0.022 * size
@@ -155,7 +156,7 @@ def without_rulings(page: Page, is_sheet: bool = False) -> Page:
 
 def _restore_edges(ink: Array, before: Array, erased: list[tuple[_Line, Array]]) -> None:
     """Put back each stretch of a full-weight ruling that has the same figure at both ends: it hid an edge."""
-    pieces = ndimage.label(ink > MARKED, raster.EIGHT_WAYS)[0] if erased else ink
+    pieces = raster.label(ink > MARKED, diagonally=True)[0] if erased else ink
     for line, plain in erased:
         target, source, labels = (picture.T if line.upright else picture for picture in (ink, before, pieces))
         rows = slice(max(line.rows.start - 3, 0), line.rows.stop - 3)

@@ -25,12 +25,12 @@ SMALLEST_VIEW = 0.2
 def _view_areas(marked: Array) -> list[Array]:
     """For each view, the area of the sheet that it takes."""
     marked = without_frames(marked)
-    pieces, _ = ndimage.label(marked, raster.EIGHT_WAYS)
+    pieces, _ = raster.label(marked, diagonally=True)
     shapes = np.array([(0, 0)] + [pieces[window].shape for window in ndimage.find_objects(pieces)])
     lengths = shapes.max(axis=1)
     drawn = (lengths > 0.15 * lengths.max()) & (shapes.min(axis=1) > 0.008 * max(marked.shape))
     reach = max(round(SAME_VIEW * max(marked.shape) / 2), 1)
-    groups, _ = ndimage.label(raster.fill(raster.grow(drawn[pieces], reach)))
+    groups, _ = raster.label(raster.fill(raster.grow(drawn[pieces], reach)))
     windows = ndimage.find_objects(groups)
     longest = max((max(groups[window].shape) for window in windows), default=0)
     areas: list[Array] = []

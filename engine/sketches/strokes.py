@@ -1,8 +1,7 @@
 """Draw strokes onto a page. A newer stroke that runs along the outline replaces that stretch of it."""
 
+import cv2
 import numpy as np
-from PIL import Image, ImageDraw
-from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..data import unit
@@ -26,14 +25,11 @@ def _length(stroke: Array) -> float:
 
 
 def _ink(strokes: list[Array], shape: tuple[int, ...]) -> Array:
-    image = Image.new("L", (shape[1] * OVERSAMPLING, shape[0] * OVERSAMPLING))
-    pen, width = ImageDraw.Draw(image), PEN_PX * OVERSAMPLING
-    for stroke in strokes:
-        points = stroke * OVERSAMPLING
-        pen.line(points.ravel().tolist(), 255, width, joint="curve")
-        for x, y in points[[0, -1]]:
-            pen.ellipse((x - width // 2, y - width // 2, x + width // 2, y + width // 2), 255)
-    return np.asarray(image.reduce(OVERSAMPLING), np.float32) / 255
+    page = np.zeros((shape[0] * OVERSAMPLING, shape[1] * OVERSAMPLING), np.uint8)
+    # OpenCV takes fixed-point coordinates, and draws a lone point only if it is given twice.
+    lines = [np.rint((s * OVERSAMPLING - 0.5) * 16).astype(np.int32).repeat(1 + (len(s) == 1), axis=0) for s in strokes]
+    cv2.polylines(page, lines, False, (255,), PEN_PX * OVERSAMPLING - 1, shift=4)
+    return cv2.resize(page, (shape[1], shape[0]), interpolation=cv2.INTER_AREA) / np.float32(255)
 
 
 def draw_strokes(page: Page, strokes: list[Array]) -> Page:
@@ -102,7 +98,7 @@ class _Outline:
         line = raster.rim(self.body)
         for x, y in ends.astype(int):
             line[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3] = False
-        pieces, _ = ndimage.label(line, raster.EIGHT_WAYS)
+        pieces, _ = raster.label(line, diagonally=True)
         first, second = (set(pieces[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].flat) for x, y in ends.astype(int))
         paths = [np.argwhere(pieces == piece)[:, ::-1] + 0.5 for piece in sorted(first & second - {0})]
         if len(paths) != 2:

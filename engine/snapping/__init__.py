@@ -1,24 +1,62 @@
 """Pull a mesh's silhouettes onto the drawn outlines."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from ..data import Mesh, Outline
-from ..topology import face_areas
+from ..frame import Array
+from ..threads import in_parallel
+from ..topology import Wiring, face_areas
 from .deformation import Deformer
-from .handles import find_handles
+from .handles import Handles, find_handles
+from .polishing import polish
 
-#: Coarse to fine, in shape units: the deformation's cell, how far a handle may reach, and the rounds.
-LEVELS = ((0.08, 0.06, 1), (0.045, 0.035, 2))
+
+class Level(NamedTuple):
+    """One scale of snapping, in shape units."""
+
+    cell: float  #: the deformation's
+    reaches: tuple[float, ...]  #: for each round, how far a handle may reach
+    settled: float = 0  #: the rounds end early once the largest pull is below this
+
+
 #: A larger surface than this gets larger cells, which bounds the time.
 USUAL_AREA = 5.0
+FRESH = (Level(0.16, (0.06,)), Level(0.05, (0.035,)))
+#: How far the last handles reach, in shape units.
+POLISH_REACHES = (0.03, 0.02)
 
 
-def snap(mesh: Mesh, outlines: list[Outline]) -> Mesh:
+def all_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
+    """The handles of each outline."""
+    return in_parallel(partial(find_handles, mesh, wiring, reach=reach), outlines)
+
+
+def largest_pull(handles: list[Handles], freedom: Array | None = None) -> float:
+    """How far the handles that may move still have to go, leaving out a few strays."""
+    pulls = np.concatenate([np.abs(h.offsets) * (1 if freedom is None else freedom[h.vertices]) for h in handles])
+    return float(np.percentile(pulls, 98)) if len(pulls) else 0.0
+
+
+def pull(mesh: Mesh, wiring: Wiring, outlines: list[Outline], level: Level, freedom: Array | None = None) -> Mesh:
+    """`mesh` after the rounds of matching and deforming of one `level`."""
+    deformer = None
+    for reach in level.reaches:
+        handles = all_handles(mesh, wiring, outlines, reach)
+        if largest_pull(handles, freedom) <= level.settled:
+            break
+        deformer = deformer or Deformer(mesh, wiring, level.cell, freedom)
+        mesh = Mesh(mesh.vertices + deformer.displacement(handles), mesh.faces)
+    return mesh
+
+
+def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     """A fresh reconstruction, which is already close, with only its positions changed. See also `refine`."""
     coarser = max(np.linalg.norm(face_areas(mesh), axis=1).sum() / USUAL_AREA, 1) ** 0.5
-    for cell, reach, rounds in LEVELS:
-        deformer = Deformer(mesh, cell * coarser)
-        for _ in range(rounds):
-            handles = [find_handles(mesh, outline, reach) for outline in outlines]
-            mesh = Mesh(mesh.vertices + deformer.displacement(handles), mesh.faces)
+    for level in FRESH:
+        mesh = pull(mesh, wiring, outlines, level._replace(cell=level.cell * coarser))
+    for reach in POLISH_REACHES:
+        mesh = polish(mesh, wiring, all_handles(mesh, wiring, outlines, reach))
     return mesh

@@ -9,43 +9,46 @@ from ..data import Mesh, OrthosketchError, Outline, Reconstruction, SnapOptions,
 from ..frame import VIEW_AXES, Array
 from ..sketches.drawing import Drawing, outline_of
 from ..sketches.strokes import resample
-from .deformation import Deformer
-from .handles import Handles, find_handles
+from ..topology import Wiring
+from . import Level, all_handles, largest_pull, pull
+from .creases import crease_moves
+from .handles import Handles, joined
 from .silhouette import silhouette_vertices
 
-#: Coarse to fine, for a mesh whose longest side is 2: the deformation's cell and how far a handle may reach.
-LEVELS = ((0.3, 0.7), (0.15, 0.35), (0.08, 0.16), (0.045, 0.06))
-MOST_ROUNDS = 5
-#: A level is finished when the largest pull left is this share of its cell.
-SETTLED = 0.12
+#: Coarse to fine, for a mesh whose longest side is 2.
+LEVELS = tuple(
+    Level(cell, (reach,) * rounds, 0.12 * cell)
+    for cell, reach, rounds in ((0.3, 0.7, 5), (0.15, 0.35, 4), (0.08, 0.16, 4), (0.045, 0.06, 4))
+)
+FARTHEST, NEAR = LEVELS[0].reaches[0], LEVELS[2].reaches[0]
 #: A drawing whose box covers less than this share of the mesh's shows only a part of it.
 WHOLE = 0.4
 SAMPLE_SPACING = 0.004
 
 
-def _open_stroke(mesh: Mesh, view: str, stroke: Array) -> Outline:
+def _open_stroke(rim: KDTree, view: str, stroke: Array) -> Outline:
     """A stroke that encloses nothing. Its outer side is the one that fits the silhouette better."""
     points = resample(stroke, SAMPLE_SPACING)
     ahead = np.pad(points, ((4, 4), (0, 0)), "edge")
     normals = unit((ahead[8:] - ahead[:-8])[:, ::-1] * (1, -1))
-    rim, directions = silhouette_vertices(mesh, view)
-    tree = KDTree(np.hstack([mesh.vertices[rim][:, VIEW_AXES[view]], 0.2 * directions]))
-    sign = min((1, -1), key=lambda sign: tree.query(np.hstack([points, 0.2 * sign * normals]))[0].mean())
+    sign = min((1, -1), key=lambda sign: rim.query(np.hstack([points, 0.2 * sign * normals]))[0].mean())
     return Outline(view, points, sign * normals, partial=True)
 
 
-def _joined(parts: list[Outline]) -> Outline:
+def _as_one(parts: list[Outline]) -> Outline:
     positions, normals = (np.vstack([getattr(part, name) for part in parts]) for name in ("positions", "normals"))
     return replace(parts[0], positions=positions, normals=normals)
 
 
-def _outlines(mesh: Mesh, drawing: Drawing, centre: Array, scale: float) -> list[Outline]:
+def _outlines(mesh: Mesh, wiring: Wiring, drawing: Drawing, centre: Array, scale: float) -> list[Outline]:
     """The drawing's outlines in the units of `mesh`, whose point p lies at `centre + scale * p` on the planes."""
     outlines = {}
     for view, figure in drawing.figures.items():
         axes, sketch = list(VIEW_AXES[view]), drawing.sketches[view]
         if sketch.image is None and not figure.cells.any():
-            outlines[view] = _joined([_open_stroke(mesh, view, (s - centre[axes]) / scale) for s in sketch.strokes])
+            _, positions, directions = silhouette_vertices(mesh, wiring, view)
+            rim = KDTree(np.hstack([positions, 0.2 * directions]))
+            outlines[view] = _as_one([_open_stroke(rim, view, (s - centre[axes]) / scale) for s in sketch.strokes])
         else:
             drawn = outline_of(view, figure.distance, figure.to_source)
             positions = (drawn.positions - centre[axes]) / scale
@@ -71,55 +74,68 @@ def _with_mirror_image(outline: Outline, mirror_x: float) -> list[Outline]:
     return [outline, replace(outline, positions=positions, normals=outline.normals * (-1, 1))]
 
 
-def _largest_pull(handles: list[Handles], freedom: Array) -> float:
-    pulls = np.concatenate([np.abs(part.offsets) * freedom[part.vertices] for part in handles])
-    return float(np.percentile(pulls, 98)) if len(pulls) else 0.0
-
-
-def _near_strokes(mesh: Mesh, outlines: list[Outline]) -> Array:
-    """Per vertex, from 1 where partial strokes take hold to 0 a little way off."""
-    handles = [find_handles(mesh, outline, LEVELS[0][1]) for outline in outlines]
-    held = np.concatenate([part.vertices for part in handles])
-    if not len(held):
-        return np.zeros(len(mesh.vertices))
-    fade = 0.2 + 1.2 * _largest_pull(handles, np.ones(len(mesh.vertices)))
-    away = KDTree(mesh.vertices[np.unique(held)]).query(mesh.vertices, distance_upper_bound=fade)[0]
+def _near_strokes(mesh: Mesh, handles: list[Handles]) -> Array:
+    """Per vertex, from 1 where the `handles` of partial strokes take hold to 0 a little way off."""
+    fade, held = 0.2 + 1.2 * largest_pull(handles), np.unique(joined(handles).vertices)
+    away = KDTree(mesh.vertices[held]).query(mesh.vertices, distance_upper_bound=fade)[0]
     return (1 - np.minimum(away / fade, 1) ** 2) ** 2
 
 
-def _unreached(mesh: Mesh, outline: Outline) -> bool:
-    reached = replace(outline, partial=True)
-    return len(find_handles(mesh, reached, LEVELS[2][1]).vertices) < 0.9 * len(outline.positions)
+def _symmetrised(vertices: Array, moves: Array, mirror_x: float) -> Array:
+    """`moves` made the same for each pair of `vertices` that mirror each other."""
+    mirrored = vertices * (-1, 1, 1) + (2 * mirror_x, 0, 0)
+    gap, twin = KDTree(vertices, balanced_tree=False).query(mirrored, distance_upper_bound=1e-5)
+    paired, moves = np.isfinite(gap), moves.copy()
+    moves[paired] = (moves[paired] + moves[twin[paired]] * (-1, 1, 1)) / 2
+    return moves
+
+
+def _creases(mesh: Mesh, drawing: Drawing, to_planes: Array, options: SnapOptions, mirror_x: float) -> Array:
+    """Moves for the inner strokes of all views. Where several meet, the greatest counts."""
+    moves = np.zeros_like(mesh.vertices)
+    for view, figure in drawing.figures.items():
+        axes = [*VIEW_AXES[view], 3]
+        to_figure = np.linalg.inv(figure.to_source) @ to_planes[np.ix_(axes, axes)]
+        for sign in (1, -1) if options.symmetric else (1,):
+            flip = np.array([sign, 1, 1])
+            seen = Mesh(mesh.vertices * flip + ((1 - sign) * mirror_x, 0, 0), mesh.faces[:, ::sign])
+            more = crease_moves(seen, view, figure, to_figure, options.crease) * flip
+            moves = np.where((np.square(more).sum(axis=1) > np.square(moves).sum(axis=1))[:, None], more, moves)
+    return moves
 
 
 def refine(mesh: Mesh, drawing: Drawing, options: SnapOptions) -> Reconstruction:
     """`mesh`, in plane coordinates, with its silhouettes pulled onto the drawing. Only positions change."""
-    if not len(mesh.faces) or not np.isfinite(mesh.vertices).all() or not np.ptp(mesh.vertices, axis=0).any():
+    if not len(mesh.faces) or not np.isfinite(mesh.vertices).all() or (mesh.vertices == mesh.vertices[0]).all():
         raise OrthosketchError("The mesh has no surface to snap.")
     low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
     centre, scale = (low + high) / 2, float((high - low).max() / 2)
-    start = moved = Mesh((mesh.vertices - centre) / scale, mesh.faces)
-    drawn = outlines = _outlines(start, drawing, centre, scale)
+    start = moved = Mesh(((mesh.vertices - centre) / scale).astype(np.float32), mesh.faces)
+    wiring, freedom = Wiring(mesh), options.freedom
+    drawn = outlines = _outlines(start, wiring, drawing, centre, scale)
+    # A mesh whose middle is the drawing's mirrors there, and any other at the planes' origin.
+    on_middle = abs(centre[0] - drawing.centre[0]) < 0.02 * scale
+    mirror_x = 0.0 if on_middle else -centre[0] / scale
     if options.symmetric:
-        outlines = [both for one in drawn for both in _with_mirror_image(one, -centre[0] / scale)]
-    freedom = np.ones(len(mesh.vertices)) if options.freedom is None else options.freedom
-    if all(outline.partial for outline in outlines):
-        freedom = freedom * _near_strokes(start, outlines)
-    if not any(len(find_handles(start, outline, LEVELS[0][1]).vertices) for outline in outlines):
+        outlines = [both for one in drawn for both in _with_mirror_image(one, mirror_x)]
+    handles = all_handles(start, wiring, outlines, FARTHEST)
+    if not len(joined(handles).vertices):
         raise OrthosketchError("No outline is near the mesh's silhouette: move the mesh onto the sketches first.")
+    if all(outline.partial for outline in outlines):
+        freedom = _near_strokes(start, handles) * (1 if freedom is None else freedom)
 
-    for cell, reach in LEVELS:
-        deformer = None
-        for _ in range(MOST_ROUNDS):
-            handles = [find_handles(moved, outline, reach) for outline in outlines]
-            if _largest_pull(handles, freedom) < SETTLED * cell:
-                break
-            deformer = deformer or Deformer(moved, cell * options.stiffness, freedom)
-            moved = Mesh(moved.vertices + deformer.displacement(handles), mesh.faces)
+    for level in LEVELS:
+        moved = pull(moved, wiring, outlines, level._replace(cell=level.cell * options.stiffness), freedom)
     notes = [
         f"Part of the {outline.view} outline was not reached; a new hole or limb needs Reconstruct from Sketches."
-        for outline in drawn
-        if options.freedom is None and _unreached(moved, outline)
+        for outline, found in zip(drawn, all_handles(moved, wiring, drawn, NEAR), strict=True)
+        if options.freedom is None and found.reached < 0.9
     ]
-    shift = options.strength * scale * (moved.vertices - start.vertices)
-    return Reconstruction(mesh.vertices + shift, mesh.faces, tuple(notes))
+    moves = (moved.vertices - start.vertices).astype(float)
+    if options.crease:
+        to_planes = np.vstack([np.column_stack([scale * np.eye(3), centre]), (0, 0, 0, 1)])
+        creases = _creases(moved, drawing, to_planes, options, mirror_x)
+        moves += creases if options.freedom is None else creases * options.freedom[:, None]
+    if options.symmetric:
+        moves = _symmetrised(start.vertices, moves, mirror_x)
+    return Reconstruction(mesh.vertices + options.strength * scale * moves, mesh.faces, tuple(notes))

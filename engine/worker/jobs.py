@@ -1,68 +1,83 @@
 """What Blender can ask of the worker. Loading an image needs no torch, so it does not wait for it."""
 
 import contextlib
-import importlib
 import io
 import threading
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
-from ..data import Mesh, OrthosketchError, Reconstruction, SheetView, Sketch, SnapOptions, Survey
+from ..data import Mesh, Options, Progress, Reconstruction, SheetView, Sketch, SnapOptions, Survey
 from ..frame import Array
+from ..quads import finish_quads
 from ..sketches import raster
 from ..sketches.drawing import Drawing, prepare
 from ..sketches.images import naming, read_image
-from ..sketches.reading import read_figure
 from ..sketches.sheets import split
 from ..snapping.refine import refine
+from .cache import cached_figure
 
-Progress = Callable[[str], None]
 Sketches = dict[str, Sketch]
-_loading = threading.Lock()
-
-
-def _pipeline() -> ModuleType:
-    with _loading:
-        return importlib.import_module("..pipeline", __package__)
+#: Held while torch loads and the first run fills its caches.
+_warming = threading.Lock()
+_wanted = threading.Event()
 
 
 def warm_up(progress: Progress, model: Path | None) -> None:
     """Load torch and the network in the background. The first job that needs them reports any failure."""
 
     def load() -> None:
-        with contextlib.suppress(ImportError, OrthosketchError):
-            _pipeline().network_for(model)
+        with _warming, contextlib.suppress(Exception):
+            from .. import pipeline
+
+            if not _wanted.is_set():
+                ring = Sketch(strokes=(np.exp(1j * np.linspace(0, 7, 60)).view(float).reshape(-1, 2) * (1, 0.3),))
+                pipeline.run(prepare({"front": ring, "side": ring}), Options(), model)
 
     threading.Thread(target=load, daemon=True).start()
 
 
-def reconstruct(progress: Progress, model: Path | None, sketches: Sketches, snap: bool) -> Reconstruction:
-    drawing = prepare(sketches)
-    return _pipeline().run(drawing, snap, model, progress)
+def _drawing(sketches: Sketches) -> Drawing:
+    """The prepared sketches, once the network is free."""
+    _wanted.set()
+    drawing = prepare(sketches, cached_figure)
+    with _warming:
+        return drawing
 
 
-def preview(progress: Progress, model: Path | None, sketches: Sketches) -> Reconstruction:
-    drawing = prepare(sketches)
-    return _pipeline().preview(drawing, model)
+def reconstruct(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> Reconstruction:
+    drawing = _drawing(sketches)
+    from .. import pipeline
+
+    return replace(pipeline.run(drawing, options, model, progress), maps=None)
 
 
-def _with_holes(sketches: Sketches, model: Path | None) -> Drawing:
-    drawing = prepare(sketches)
-    return _pipeline().find_holes(drawing, _pipeline().network_for(model))
+def preview(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> Reconstruction:
+    drawing = _drawing(sketches)
+    from .. import pipeline
+
+    return pipeline.preview(drawing, options, model)
 
 
-def survey(progress: Progress, model: Path | None, sketches: Sketches) -> tuple[dict[str, Survey], tuple[str, ...]]:
-    """How each view is read, and the notes that a reconstruction would come with."""
-    drawing = _with_holes(sketches, model)
+def _with_holes(sketches: Sketches, model: Path | None) -> tuple[Drawing, str, tuple[str, ...]]:
+    drawing = _drawing(sketches)
+    from .. import pipeline
+
+    return pipeline.with_network(model, lambda network: pipeline.find_holes(drawing, network))
+
+
+def survey(
+    progress: Progress, model: Path | None, sketches: Sketches
+) -> tuple[dict[str, Survey], tuple[str, ...], str]:
+    """How each view is read, the notes that a reconstruction would come with, and the network's device."""
+    drawing, device, notes = _with_holes(sketches, model)
     surveys = {}
     for view, figure in drawing.figures.items():
         placement = figure.to_source @ raster.affine(np.array(figure.filled.shape[::-1], float), 0)
         box = raster.apply(figure.to_source, figure.box)
         surveys[view] = Survey(figure.page.ink, figure.distance < 0, placement[:2], box)
-    return surveys, drawing.notes
+    return surveys, drawing.notes + notes, device
 
 
 def decode(progress: Progress, model: Path | None, view: str, source: Path | Array, name: str) -> bytes:
@@ -71,13 +86,13 @@ def decode(progress: Progress, model: Path | None, view: str, source: Path | Arr
         image = read_image(source)
     file = io.BytesIO()
     image.save(file, "PNG", compress_level=1)
-    read_figure(view, Sketch(file.getvalue(), name=name))
+    cached_figure(view, Sketch(file.getvalue(), name=name))
     return file.getvalue()
 
 
 def lay_out(progress: Progress, model: Path | None, sketches: Sketches) -> tuple[dict[str, Array], tuple[str, ...]]:
     """For each image with no placement, the one that puts it where the mesh will land; and notes on the fit."""
-    drawing = prepare(sketches)
+    drawing = prepare(sketches, cached_figure)
     placements = {}
     for view in (view for view, s in sketches.items() if s.image is not None and s.placement is None):
         figure = drawing.figures[view]
@@ -94,4 +109,10 @@ def snap(
     progress: Progress, model: Path | None, sketches: Sketches, mesh: Mesh, options: SnapOptions
 ) -> Reconstruction:
     """`mesh`, in plane coordinates, pulled onto the sketches."""
-    return refine(mesh, _with_holes(sketches, model), options)
+    return refine(mesh, _with_holes(sketches, model)[0], options)
+
+
+def quads(
+    progress: Progress, model: Path | None, sketches: Sketches, quads: Mesh, original: Reconstruction, snap: bool
+) -> Mesh | None:
+    return finish_quads(quads, original, _with_holes(sketches, model)[0], snap)

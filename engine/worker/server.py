@@ -3,14 +3,13 @@
 import os
 import queue
 import shutil
-import sys
 import threading
 import traceback
 from pathlib import Path
 from typing import Any
 
 from ..data import READING, OrthosketchError
-from . import messages
+from . import diagnosis, messages
 
 
 class Cancelled(Exception):
@@ -38,6 +37,8 @@ def _answer(folder: Path, number: str, cancelled: set[str]) -> dict[str, Any]:
     try:
         request = messages.take(folder / f"{number}.request")
         progress(READING)
+        if request["job"] == "self_check":
+            return {"result": diagnosis.self_check(request["model"])}
         from . import jobs
 
         return {"result": getattr(jobs, request.pop("job"))(progress=progress, **request)}
@@ -46,8 +47,11 @@ def _answer(folder: Path, number: str, cancelled: set[str]) -> dict[str, Any]:
     except OrthosketchError as error:
         return {"error": str(error)}
     except ImportError as error:
-        return {"error": f"The engine's Python, {sys.executable}, cannot load a library: {error}."}
+        return {"error": diagnosis.explain(error)}
     except Exception as error:
+        # torch opens its own libraries, and fails with an OSError.
+        if isinstance(error, OSError) and ("shared object" in str(error) or ".dll" in str(error)):
+            return {"error": diagnosis.explain(error)}
         traceback.print_exc()
         return {"error": f"The engine failed with {type(error).__name__}: {str(error).partition(chr(10))[0]}."}
 

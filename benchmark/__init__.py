@@ -1,0 +1,1 @@
+"""Time each stage and interface, beside the published pipeline."""

@@ -1,0 +1,36 @@
+"""A shape as signed distances on a grid."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from .layers import sample
+
+#: torch gives each batch entry of a volume lookup one thread, so points are dealt into this many.
+HANDS = 4
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A box of cells centred on the origin, indexed [z, y, x]."""
+
+    distance: Tensor
+    normals: Tensor  #: (3, z, y, x), set only near the surface and not of unit length
+    pitch: float  #: a cell's width in shape units
+
+    def centres(self, cells: Tensor) -> Tensor:
+        """(k, 3) shape units for flat indices of `cells`."""
+        _, rows, columns = self.distance.shape
+        index = torch.stack([cells % columns, cells // columns % rows, cells // (columns * rows)], dim=1)
+        return (index + 0.5) * self.pitch - self.reach()
+
+    def reach(self) -> Tensor:
+        """(3,) half of the box's size."""
+        return self.distance.new_tensor(self.distance.shape[::-1]) * (self.pitch / 2)
+
+
+def read(volume: Tensor, at: Tensor) -> Tensor:
+    """`volume` (c, z, y, x) interpolated at (k, 3) in [-1, 1], as (k, c)."""
+    dealt = torch.cat([at, at.new_zeros(-len(at) % HANDS, 3)]).unflatten(0, (HANDS, -1))
+    return sample(volume.expand(HANDS, *volume.shape), dealt).flatten(0, 1)[: len(at)]

@@ -1,0 +1,42 @@
+"""Iron a hand's tremor out of an outline. A steady outline is left as it is."""
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from ..frame import Array
+
+#: Along the outline, in pixels: the blur that hides the pixels' staircase, and the one that hides a tremor.
+FINE_PX, COARSE_PX = 2.5, 11.0
+#: An outline trembles if even its calmest third strays this far from its smooth course, in pixels.
+STEADY_PX = 0.15
+#: What strays this many times as far as that, or further than the second figure, is a corner or a detail.
+DETAIL, DETAIL_PX = 12.0, 7.0
+
+
+def _smooth(points: Array, blur_px: float) -> Array:
+    """A closed curve blurred along its length, and then the remainder too, so that bends do not shrink."""
+    once = ndimage.gaussian_filter1d(points, blur_px, axis=0, mode="wrap")
+    return once + ndimage.gaussian_filter1d(points - once, blur_px, axis=0, mode="wrap")
+
+
+def _across(points: Array, course: Array) -> Array:
+    along = np.roll(course, 1, axis=0) - np.roll(course, -1, axis=0)
+    return np.abs(((points - course) * along[:, ::-1]) @ (1, -1)) / np.linalg.norm(along, axis=1).clip(1e-9)
+
+
+def steadied(solid: Array) -> Array:
+    """The mask `solid` with a calmer edge."""
+    contours = cv2.findContours(np.ascontiguousarray(solid).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    curves = [contour[:, 0].astype(float) for contour in contours]
+    courses = {k: _smooth(curve, COARSE_PX) for k, curve in enumerate(curves) if len(curve) > 12 * COARSE_PX}
+    strays = {k: _across(_smooth(curves[k], FINE_PX), course) for k, course in courses.items()}
+    if not strays or (tremor := np.percentile(np.concatenate(list(strays.values())), 33)) < STEADY_PX:
+        return solid
+    limit = min(DETAIL * tremor, DETAIL_PX)
+    for k, course in courses.items():
+        detail = ndimage.maximum_filter1d((2 * strays[k] / limit - 1).clip(0, 1), int(2 * COARSE_PX), mode="wrap")
+        kept = ndimage.gaussian_filter1d(detail, COARSE_PX / 3, mode="wrap")
+        curves[k] = course + kept[:, None] * (curves[k] - course)
+    page = np.zeros(solid.shape, np.uint8)
+    return cv2.fillPoly(page, [np.rint(curve * 16).astype(np.int32) for curve in curves], (1,), shift=4).view(bool)

@@ -1,0 +1,32 @@
+"""The last pull, vertex by vertex, on parts too small for the deformation's cells: tips, corners and thin limbs."""
+
+import numpy as np
+
+from ..data import Mesh
+from ..topology import Wiring, vertex_normals
+from .handles import Handles, joined
+
+#: A surface takes no part up to the first spread of normals, in radians, and a full part from the second.
+#: On a broad form, what is left of the pull is a hand's tremor.
+BROAD, TIGHT = 0.1, 0.3
+SWEEPS = 6
+#: How firmly a handle holds, against one for all of a vertex's neighbours together.
+GRIP = 1.5
+
+
+def polish(mesh: Mesh, wiring: Wiring, handles: list[Handles]) -> Mesh:
+    """`mesh` with the `handles` on its tight curves moved, and their neighbours following."""
+    spread = np.sqrt((2 - 2 * np.linalg.norm(wiring.mean(wiring.mean(vertex_normals(mesh))), axis=1)).clip(0))
+    held = joined(handles)
+    weights = held.weights / np.bincount(held.vertices, held.weights).clip(1e-12)[held.vertices]
+    grips = (GRIP * weights * ((spread[held.vertices] - BROAD) / (TIGHT - BROAD)).clip(0, 1)) * np.abs(
+        held.directions.T
+    )
+    grip, pull = (
+        np.column_stack([np.bincount(held.vertices, axis, wiring.count) for axis in values]).astype(np.float32)
+        for values in (grips, grips * held.directions.T * held.offsets)
+    )
+    moves = np.zeros_like(pull)
+    for _ in range(SWEEPS):
+        moves = (wiring.mean(moves) + pull) / (1 + grip)
+    return Mesh(mesh.vertices + (moves + 2 * wiring.mean(moves)) / 3, mesh.faces)

@@ -1,0 +1,15 @@
+"""Run independent pieces of a stage side by side. numpy, scipy and OpenCV release Python's lock."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+THREADS = min(os.cpu_count() or 1, 4)
+_pool = ThreadPoolExecutor(THREADS)
+
+
+def in_parallel(function: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
+    """Like `map`, in order. `function` must not call this itself."""
+    return list(_pool.map(function, *arguments))

@@ -1,0 +1,56 @@
+"""Remesh a reconstruction into quads with Blender's QuadriFlow."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Context
+
+from ..engine.data import Mesh, Options, Reconstruction, Sketch
+from .client import Job
+from .results import build_mesh, read_array
+
+#: The quads when there is no face budget.
+USUAL_QUADS = 4000
+SEEDS = 3
+#: QuadriFlow refuses edges under 0.0001, so it works on a copy of this size.
+WORKING_SIZE = 100.0
+FAILED = "QuadriFlow could not make closed quads of this shape, so it keeps its triangles; more faces may help."
+
+
+def for_remeshing(options: Options) -> Options:
+    """`options` for triangles that are a little finer than the quads will be. QuadriFlow is slow on more."""
+    return replace(options, faces=4 * (options.faces or USUAL_QUADS))
+
+
+def _quadriflow(result: Reconstruction, count: int, seed: int, context: Context) -> Mesh:
+    """The quads of the whole, or of a symmetric result's right half. There are none if it fails."""
+    low, high = result.vertices.min(axis=0), result.vertices.max(axis=0)
+    centre, zoom = (low + high) / 2, WORKING_SIZE / (high - low).max()
+    vertices, faces = (result.vertices - centre) * zoom, result.faces
+    if result.symmetric:
+        used, faces = np.unique(faces[vertices[faces, 0].sum(axis=1) > 0].ravel(), return_inverse=True)
+        vertices, faces, count = vertices[used], faces.reshape(-1, 3), count // 2
+    obj = bpy.data.objects.new("Remeshing", build_mesh(vertices, faces))
+    context.scene.collection.objects.link(obj)
+    try:
+        with context.temp_override(object=obj, active_object=obj):
+            bpy.ops.object.quadriflow_remesh(
+                target_faces=count, seed=seed, use_mesh_symmetry=False, use_preserve_boundary=result.symmetric
+            )
+        corners = read_array(obj.data.loops, "vertex_index", np.int32)
+        faces = corners.reshape(-1, 4) if len(corners) == 4 * len(obj.data.polygons) else np.zeros((0, 4), int)
+        return Mesh(read_array(obj.data.vertices, "co", np.float32, 3).astype(float) / zoom + centre, faces)
+    finally:
+        bpy.data.batch_remove([obj, obj.data])
+
+
+def remesh(result: Reconstruction, sketches: dict[str, Sketch], context: Context) -> Reconstruction:
+    """`result` in quads and snapped again, or else as it is with a note."""
+    settings = context.scene.orthosketch
+    for seed in range(SEEDS):
+        quads = _quadriflow(result, settings.options().faces or USUAL_QUADS, seed, context)
+        job = Job("quads", sketches=sketches, quads=quads, original=result, snap=settings.snap)
+        if finished := job.result():
+            return replace(result, vertices=finished.vertices, faces=finished.faces)
+    return replace(result, notes=(*result.notes, FAILED))

@@ -1,0 +1,103 @@
+"""What makes a result ready to use: crisp edges, symmetry, a face budget and quads."""
+
+import bpy
+import numpy as np
+import pytest
+from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
+from orthosketch.scene import quads
+from paper import box, example, oval, pixels
+from scipy.spatial import KDTree
+from solids import assert_solid, judged
+from stage import add_stroke, bounds, mesh_of
+
+ops = bpy.ops.orthosketch
+
+
+def is_symmetric(vertices):
+    return KDTree(vertices).query(vertices * (-1, 1, 1))[0].max() < 1e-6
+
+
+def test_three_squares_give_a_cube_with_flat_faces_and_crisp_edges():
+    cube = judged(reconstruct(*[pixels(box())] * 3))
+    assert np.abs(np.abs(cube.vertices).max(axis=1) - 1).max() < 0.01
+    assert cube.area_faces[np.abs(cube.face_normals).max(axis=1) > np.cos(np.radians(3))].sum() > 0.98 * cube.area
+    edges = cube.vertices[cube.face_adjacency_edges[cube.face_adjacency_angles > np.radians(75)]]
+    assert np.linalg.norm(edges[:, 0] - edges[:, 1], axis=1).sum() > 0.9 * 24
+
+
+def test_two_squares_and_a_circle_give_a_drum():
+    x, y, z = reconstruct(pixels(box()), pixels(box()), pixels(oval())).vertices.T
+    assert np.abs(np.maximum(np.hypot(x, y), np.abs(z)) - 1).mean() < 0.01
+
+
+def test_two_circles_give_a_smooth_ball():
+    ball = judged(reconstruct(pixels(oval()), pixels(oval())))
+    assert np.abs(np.linalg.norm(ball.vertices, axis=1) - 1).mean() < 0.01
+    assert np.percentile(ball.face_adjacency_angles, 99) < np.radians(5)
+
+
+def test_parts_that_were_drawn_apart_stay_apart():
+    front = Sketch(strokes=(oval(0.47, 0.47, (-0.53, 0)), oval(0.47, 0.47, (0.53, 0))))
+    assert judged(reconstruct(front, Sketch(strokes=(oval(0.47, 0.47),)))).body_count == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "symmetry", "expected"), [("teapot", None, False), ("teapot", True, True), ("pig", False, False)]
+)
+def test_symmetry_can_be_forced_or_switched_off(name, symmetry, expected):
+    mesh = reconstruct(**example(name), symmetry=symmetry)
+    assert_solid(mesh)
+    assert mesh.symmetric == is_symmetric(mesh.vertices) == expected
+
+
+@pytest.mark.parametrize(("name", "budget"), [("teapot", 1000), ("chair", 600), ("pig", 9001)])
+def test_a_face_budget_keeps_the_shape_its_holes_and_its_symmetry(name, budget):
+    full, lean = (reconstruct(**example(name), faces=faces) for faces in (None, budget))
+    assert_solid(lean)
+    assert 0.98 * budget < len(lean.faces) <= budget
+    assert judged(lean).euler_number == judged(full).euler_number
+    assert judged(lean).volume == pytest.approx(judged(full).volume, rel=0.06)
+    assert is_symmetric(lean.vertices) == full.symmetric
+
+
+def test_too_small_a_budget_is_refused():
+    with pytest.raises(OrthosketchError, match="at least 100"):
+        reconstruct(**example("pig"), faces=12)
+
+
+@pytest.mark.parametrize("name", ["PIG", "TEAPOT"])
+def test_quads_are_closed_and_on_the_outlines(name, blender):
+    ops.load_example(example=name)
+    ops.reconstruct()
+    triangles, settings = mesh_of(bpy.context.object), bpy.context.scene.orthosketch
+    settings.quads, settings.faces = True, 2000
+    ops.reconstruct()
+    faces, mesh = bpy.context.object.data.polygons, mesh_of(bpy.context.object)
+    assert {len(face.vertices) for face in faces} == {4}
+    assert len(faces) == pytest.approx(2000, rel=0.25)
+    assert_solid(mesh)
+    assert bounds(mesh) == pytest.approx(bounds(triangles), abs=0.02)
+    assert is_symmetric(mesh.vertices) == (name == "PIG")
+    assert len(bpy.data.meshes) == 1
+
+
+def test_when_remeshing_fails_the_triangles_stay_and_the_user_is_told(blender, monkeypatch, capfd):
+    monkeypatch.setattr(quads, "_quadriflow", lambda *_: Mesh(np.eye(4, 3), np.arange(4)[None]))
+    ops.load_example(example="PIG")
+    bpy.context.scene.orthosketch.quads = True
+    ops.reconstruct()
+    assert_solid(mesh_of(bpy.context.object))
+    assert "keeps its triangles" in capfd.readouterr().out
+
+
+def test_hard_edges_shade_crisply_and_marking_one_counts_as_an_edit(blender):
+    ops.add_planes()
+    for view in ("front", "side", "top"):
+        add_stroke(view, box())
+    ops.reconstruct()
+    first = bpy.context.object
+    normals = np.array([normal.vector for normal in first.data.corner_normals])
+    assert np.mean(np.abs(normals).max(axis=1) > 0.99) > 0.98
+    first.data.edges[0].use_edge_sharp ^= True
+    ops.reconstruct()
+    assert bpy.context.object != first
