@@ -138,6 +138,8 @@ class Options:
     faces: int | None = None  #: the most triangles
 
     def __post_init__(self) -> None:
+        if self.symmetry not in (None, True, False):
+            raise OrthosketchError(f"Symmetry is True, False or None, not {self.symmetry!r}.")
         if self.faces is not None and self.faces < FEWEST_FACES:
             raise OrthosketchError(f"The face budget must be at least {FEWEST_FACES}.")
 

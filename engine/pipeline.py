@@ -29,7 +29,7 @@ def _settled(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple
     drawing = find_holes(drawing, network)
     if symmetry and not drawing.symmetric:
         return drawing.mirrored(), True
-    return drawing, drawing.symmetric and symmetry is not False
+    return drawing, drawing.symmetric and symmetry in (None, True)
 
 
 def _predict(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple[Drawing, bool, Maps]:
@@ -55,7 +55,7 @@ def run(
     if symmetric:
         mesh = mirrored(mesh)
     if options.faces:
-        mesh = decimate(mesh, options.faces, symmetric)
+        mesh = decimate(mesh, int(options.faces), symmetric)
     result = Reconstruction(
         drawing.on_planes(mesh.vertices), mesh.faces, drawing.notes + notes, device, symmetric, maps
     )

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 THREADS = min(os.cpu_count() or 1, 4)
-_pool = ThreadPoolExecutor(THREADS)
 
 
 def in_parallel(function: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
-    """Like `map`, in order. `function` must not call this itself."""
-    return list(_pool.map(function, *arguments))
+    """Like `map`, in order."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(function, *arguments))

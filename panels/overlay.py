@@ -65,8 +65,10 @@ def _paint(kind: str, points: np.ndarray, colour: tuple[float, ...]) -> None:
 
 def _draw_guides() -> None:
     context = bpy.context
+    # The tint would hide the shading of a mesh that is being looked at.
+    on_sketches = context.mode == "OBJECT" and not (context.object and context.object.type == "MESH")
     for view, matrix, cosine in _shown_planes(context) if context.scene.orthosketch.guides else ():
-        if drawing.view_being_drawn(context) == view or (cosine > SQUARELY and context.mode == "OBJECT"):
+        if drawing.view_being_drawn(context) == view or (cosine > SQUARELY and on_sketches):
             gpu.state.blend_set("ALPHA")
             with gpu.matrix.push_pop():
                 gpu.matrix.multiply_matrix(matrix)

@@ -100,9 +100,7 @@ class ORTHOSKETCH_PT_main(_Tab):
         for note in dict.fromkeys([*root.orthosketch.fit_notes.splitlines(), *status.notes]):
             paragraph(layout, context, note, "ERROR")
         if status.device:
-            row = layout.row()
-            row.active = False
-            row.label(text=f"Runs on {DEVICES[status.device]}")
+            layout.label(text=f"Runs on {DEVICES[status.device]}")
 
 
 class ORTHOSKETCH_PT_options(_Tab):

@@ -32,7 +32,7 @@ def _environment(python: str) -> dict[str, str]:
         folders = {str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin}
         cuda = [str(path)] if (path := gpu.installed()) else []
         environment["PYTHONPATH"] = os.pathsep.join([*cuda, *(folder for folder in sys.path if folder in folders)])
-    return KEEP_MEMORY | environment
+    return KEEP_MEMORY | {"PYTORCH_ENABLE_MPS_FALLBACK": "1"} | environment
 
 
 class Worker:

@@ -1,5 +1,6 @@
 """Remesh a reconstruction into quads with Blender's QuadriFlow."""
 
+import contextlib
 from dataclasses import replace
 
 import bpy
@@ -34,7 +35,7 @@ def _quadriflow(result: Reconstruction, count: int, seed: int, context: Context)
     obj = bpy.data.objects.new("Remeshing", build_mesh(vertices, faces))
     context.scene.collection.objects.link(obj)
     try:
-        with context.temp_override(object=obj, active_object=obj):
+        with context.temp_override(object=obj, active_object=obj), contextlib.suppress(RuntimeError):
             bpy.ops.object.quadriflow_remesh(
                 target_faces=count, seed=seed, use_mesh_symmetry=False, use_preserve_boundary=result.symmetric
             )

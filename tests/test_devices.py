@@ -8,35 +8,25 @@ from paper import example
 from solids import assert_solid, chamfer
 
 
-@pytest.fixture
-def failing_gpu(monkeypatch):
-    def fail_with(error):
-        def network_for(model, device):
-            if device == "cuda":
-                raise error
-            return original(model, device)
-
-        monkeypatch.setattr(devices, "best_device", lambda: "cuda")
-        monkeypatch.setattr(devices, "network_for", network_for)
-
-    original = devices.network_for
-    return fail_with
-
-
 @pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("CUBLAS_STATUS_ALLOC_FAILED")]
+    ("error", "trouble"),
+    [
+        (torch.OutOfMemoryError("CUDA out of memory."), "is out of memory"),
+        (RuntimeError("CUBLAS_STATUS_ALLOC_FAILED"), "is out of memory"),
+        (RuntimeError("no kernel image\nmore"), "failed (no kernel image)"),
+    ],
 )
-def test_a_full_gpu_finishes_on_the_cpu_and_says_so(error, failing_gpu):
-    failing_gpu(error)
+def test_when_the_gpu_fails_the_cpu_finishes_and_says_so(error, trouble, monkeypatch):
+    def network_for(model, device, original=devices.network_for):
+        if device == "cuda":
+            raise error
+        return original(model, device)
+
+    monkeypatch.setattr(devices, "best_device", lambda: "cuda")
+    monkeypatch.setattr(devices, "network_for", network_for)
     mesh = reconstruct(**example("pig"))
     assert_solid(mesh)
-    assert (mesh.device, mesh.notes) == ("cpu", (devices.GPU_FULL,))
-
-
-def test_another_gpu_error_is_not_hidden(failing_gpu):
-    failing_gpu(RuntimeError("illegal memory access"))
-    with pytest.raises(RuntimeError, match="illegal"):
-        reconstruct(**example("pig"))
+    assert (mesh.device, mesh.notes) == ("cpu", (f"The GPU {trouble}, so the network ran on the CPU.",))
 
 
 def test_marching_every_ray_to_the_end_gives_the_same_maps(monkeypatch):

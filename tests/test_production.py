@@ -71,6 +71,7 @@ def test_quads_are_closed_and_on_the_outlines(name, blender):
     ops.reconstruct()
     triangles, settings = mesh_of(bpy.context.object), bpy.context.scene.orthosketch
     settings.quads, settings.faces = True, 2000
+    ops.draw(view="FRONT")
     ops.reconstruct()
     faces, mesh = bpy.context.object.data.polygons, mesh_of(bpy.context.object)
     assert {len(face.vertices) for face in faces} == {4}

@@ -80,6 +80,12 @@ def test_rulings_as_heavy_as_the_pen_are_still_told_from_a_curved_figure(rulings
     assert_boxes(split_sheet(image), boxes)
 
 
+@pytest.mark.parametrize("rulings", [{"guides": (0, 2)}, {"dimensions": (0, 2)}], ids=str)
+def test_rulings_as_heavy_as_the_pen_leave_the_edges_of_a_box(rulings):
+    image, boxes = sheet(procedural.place(procedural.prism(), (0.6, 1, 0.7)), [["front", "side"]], **rulings)
+    assert_boxes(split_sheet(image), boxes)
+
+
 def test_boxes_are_in_the_pixels_of_a_large_sheet():
     image, boxes = sheet(MODELS["creature"], LAYOUTS["pair"])
     views = split_sheet(np.kron(image, np.ones((5, 5), np.uint8)))

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 from orthosketch.engine.worker.diagnosis import explain
-
-REPOSITORY = Path(__file__).parents[1]
+from sources import REPOSITORY, write_source_zip
 
 
 @pytest.fixture(scope="module")
@@ -43,16 +42,7 @@ def bare_blender(tmp_path):
 
 @pytest.fixture
 def source_zip(tmp_path):
-    with zipfile.ZipFile(tmp_path / "source.zip", "w") as archive:
-        for pattern in (
-            "*.py",
-            "*.toml",
-            "examples/pig/*",
-            *(f"{name}/**/*.*" for name in ("engine", "operators", "panels", "scene")),
-        ):
-            for path in REPOSITORY.glob(pattern):
-                archive.write(path, path.relative_to(REPOSITORY))
-    return tmp_path / "source.zip"
+    return write_source_zip(tmp_path / "source.zip")
 
 
 @pytest.mark.timeout(900)

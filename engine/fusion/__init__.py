@@ -17,7 +17,7 @@ def fuse(maps: Maps, rounds: int = ROUNDS) -> Points:
     cloud = _enough(Cloud.lift(maps))
     cloud = _enough(without_outliers(align(cloud)))
     cloud = solve_depths(cloud, rounds)
-    return _enough(cloud.only(cloud.normals[:, 2] > SQUARELY_SEEN)).points()
+    return _enough(cloud.only(cloud.normals[:, 2] > SQUARELY_SEEN)).points
 
 
 def _enough(cloud: Cloud) -> Cloud:

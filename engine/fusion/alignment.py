@@ -9,7 +9,7 @@ from .cloud import Cloud
 
 ITERATIONS = 3
 #: About this many pixels take part.
-SAMPLES = 4000
+SAMPLES = 1500
 #: Holds still what the shape leaves free, such as a ball's spin, relative to a view's number of matches.
 DAMPING = 0.01
 
@@ -21,7 +21,7 @@ def align(cloud: Cloud) -> Cloud:
         matches = cloud.match(stride=max(len(cloud.depth) // SAMPLES, 1))
         if not len(matches.gap):
             break
-        positions = cloud.points().positions[matches.source]
+        positions = cloud.points.positions[matches.source]
         motion = np.column_stack([np.cross(positions, matches.normals), matches.normals])
         rows, jacobian = np.arange(len(motion)), np.zeros((len(motion), count, 6))
         jacobian[rows, cloud.view[matches.source]] = motion

@@ -69,6 +69,7 @@ class Cloud:
         names = ("view", "pixel", "depth", "normals", "confidence")
         return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
+    @cached_property
     def points(self) -> Points:
         across = (self.pixel.astype(np.float32) + 0.5) * self.pitch - self.radius
         local = np.column_stack([across, self.depth])
@@ -86,7 +87,7 @@ class Cloud:
 
     def match(self, stride: int = 1) -> Matches:
         """Look for every `stride`-th pixel in each neighbouring view. Pixels that are hidden there stay alone."""
-        points = self.points()
+        points = self.points
         sources, targets = [], []
         for span, neighbours in zip(self.spans, NEIGHBOURS, strict=True):
             for turn, other in enumerate(neighbours):

@@ -42,7 +42,7 @@ def _adjacent(cloud: Cloud) -> list[tuple[Array, Array]]:
 
 def _slope_terms(cloud: Cloud, matches: Matches) -> tuple[Array, list[Array]]:
     """Per pixel, the weighted sums of n_z^2, and of n_z n_x and n_z n_y, over its own and matched normals."""
-    theirs = cloud.points().normals.take(matches.target, axis=0)
+    theirs = cloud.points.normals.take(matches.target, axis=0)
     ends = np.searchsorted(cloud.view[matches.source], np.arange(1, len(cloud.cameras)))
     local = np.concatenate(
         [part @ camera.T for part, camera in zip(np.split(theirs, ends), cloud.cameras, strict=True)]

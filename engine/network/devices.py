@@ -1,5 +1,6 @@
-"""Run the network on the best device, or on the CPU when the GPU is full."""
+"""Run the network on the best device, or on the CPU when the GPU is full or fails."""
 
+import contextlib
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +11,6 @@ import torch
 from .model import BUNDLED_WEIGHTS, Network, load_network
 
 Result = TypeVar("Result")
-GPU_FULL = "The GPU is out of memory, so the network ran on the CPU."
 
 
 def best_device() -> str:
@@ -37,8 +37,11 @@ def with_network(model: Path | None, work: Callable[[Network], Result]) -> tuple
     try:
         return work(network_for(model, device)), device, ()
     except RuntimeError as error:
-        # Only CUDA's allocator has an exception type for this. Its driver, cuBLAS and MPS say so in words.
-        if device == "cpu" or not any(words in str(error) for words in ("out of memory", "ALLOC_FAILED")):
+        if device == "cpu":
             raise
-    torch.get_device_module(device).empty_cache()
-    return work(network_for(model, "cpu")), "cpu", (GPU_FULL,)
+        # Only CUDA's allocator has an exception type for this. Its driver, cuBLAS and MPS say so in words.
+        full = any(words in str(error) for words in ("out of memory", "ALLOC_FAILED"))
+        trouble = "is out of memory" if full else f"failed ({str(error).partition(chr(10))[0]})"
+    with contextlib.suppress(RuntimeError):
+        torch.get_device_module(device).empty_cache()
+    return work(network_for(model, "cpu")), "cpu", (f"The GPU {trouble}, so the network ran on the CPU.",)

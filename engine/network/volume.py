@@ -7,11 +7,13 @@ from torch.nn import functional
 from ..frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, VIEWS
 from .features import SketchBatch
 from .field import Encoding, Field
-from .grid import Grid
+from .grid import Grid, read
 from .inflation import cannot_tell, inflate
 
 #: Each level's cells across the canvas, and the distance to the surface within which they are asked about.
-LEVELS = ((32, torch.inf), (64, 0.06), (128, 0.02))
+LEVELS = ((32, torch.inf), (64, 0.048), (128, 0.02))
+#: The last level does not ask where the level before has normals that agree this well.
+SMOOTH = 0.99
 #: The field may bulge this far beyond a drawn outline while it is evaluated, in shape units ...
 HULL_MARGIN = 0.02
 #: ... and this far in the end.
@@ -71,6 +73,35 @@ def _doubled(volume: Tensor) -> Tensor:
     return volume
 
 
+def _twice(picture: Tensor) -> Tensor:
+    return functional.interpolate(picture[None, None], scale_factor=2.0, mode="bilinear")[0, 0]
+
+
+def _ask(field: Field, encoding: Encoding, grid: Grid, cells: Tensor) -> None:
+    """Fill in the field's answers at the flat indices `cells`."""
+    for chunk in cells.split(CHUNK_POINTS if cells.is_cpu else len(cells) + 1) if len(cells) else ():
+        distance, normals = field.query(encoding, grid.centres(chunk)[None])
+        grid.distance.view(-1)[chunk] = distance[0]
+        grid.normals.flatten(1)[:, chunk] = functional.normalize(normals[0], dim=1).T
+
+
+def _fill_smooth(grid: Grid, cells: Tensor, coarser: Grid) -> Tensor:
+    """Give the `cells` on smooth surfaces the `coarser` grid's normals, and return the rest."""
+    normals = read(coarser.normals, grid.centres(cells) / grid.reach())
+    # A mean of unit vectors is as long as they agree.
+    smooth = normals.norm(dim=1) > SMOOTH
+    grid.normals.flatten(1)[:, cells] = normals.T
+    return cells[~smooth]
+
+
+def _symmetrise(grid: Grid) -> None:
+    """Average the grid with its mirror image in X."""
+    grid.distance.lerp_(grid.distance.flip(2), 0.5)
+    mirrored = grid.normals.flip(3)
+    mirrored[0].neg_()
+    grid.normals.lerp_(mirrored, 0.5)
+
+
 def evaluate(
     field: Field,
     sketches: SketchBatch,
@@ -82,37 +113,28 @@ def evaluate(
     if cannot_tell(encoding.silhouettes[0], sketches.drawn[0]):
         return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
     outlines, drawn = _cropped(sketches.outline[0]), sketches.drawn[0]
-    distance = lowered = None
+    grid, lowered = None, []
     for cells, band in levels:
         pitch, pixels = 2 * CANVAS_RADIUS / cells, CANVAS_PX // cells
         hull = _extruded([-functional.max_pool2d(-outline[None], pixels)[0] - HULL_MARGIN for outline in outlines])
-        distance = hull.clamp(min=0) if distance is None else torch.maximum(_doubled(distance), hull)
-        lowest = distance if lowered is None else distance - _extruded([_twice(picture) for picture in lowered])
+        distance = hull.clamp(min=0) if grid is None else torch.maximum(_doubled(grid.distance), hull)
+        lowest = distance - _extruded([_twice(picture) for picture in lowered]) if lowered else distance
         near = ((distance > -band) & (lowest < band) & (hull < 1.5 * pitch)).flatten().nonzero()[:, 0]
-        points = Grid(distance, distance, pitch).centres(near)
-        chunks = points.split(CHUNK_POINTS if points.is_cpu else len(points) + 1)
-        answers = [field.query(encoding, chunk[None]) for chunk in chunks]
-        found, normals = (torch.cat(column, dim=1)[0] for column in zip(*answers, strict=True))
-        distance.view(-1)[near] = torch.maximum(found, hull.view(-1)[near])
+        coarser, grid = grid, Grid(distance, distance.new_zeros(*distance.shape, 3).movedim(-1, 0), pitch)
+        if coarser and cells == LEVELS[-1][0]:
+            near = _fill_smooth(grid, near, coarser)
+        _ask(field, encoding, grid, near)
+        torch.maximum(distance, hull, out=distance)
         if symmetric:
-            distance = distance.lerp(distance.flip(2), 0.5)
+            _symmetrise(grid)
         lowered = [
             _shortfall(distance, view, functional.avg_pool2d(outline[None], pixels)[0], pitch) * drawn[k]
             for k, (view, outline) in enumerate(zip(VIEWS, outlines, strict=True))
         ]
-    assert distance is not None and lowered
-    distance = torch.maximum(distance - _extruded(lowered), hull + (HULL_MARGIN - LOWERED_MARGIN))
-    normal_grid, normals = distance.new_zeros(distance.numel(), 3), functional.normalize(normals, dim=1)
-    normal_grid[near] = normals
-    if symmetric:
-        across = distance.shape[2]
-        normal_grid[near + across - 1 - 2 * (near % across)] += normals * normals.new_tensor([-1, 1, 1])
+    assert grid
+    torch.maximum(distance.sub_(_extruded(lowered)), hull + (HULL_MARGIN - LOWERED_MARGIN), out=distance)
     # Close what reaches the grid's border.
     for axis in range(3):
         for layer in (0, -1):
             distance.select(axis, layer).clamp_(min=pitch)
-    return Grid(distance, normal_grid.T.unflatten(1, distance.shape), pitch)
-
-
-def _twice(picture: Tensor) -> Tensor:
-    return functional.interpolate(picture[None, None], scale_factor=2.0, mode="bilinear")[0, 0]
+    return grid

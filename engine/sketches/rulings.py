@@ -85,13 +85,13 @@ def _pen_mass(ink: Array, lines: list[_Line]) -> float:
     return float(np.percentile(across, 35)) if len(across) else 0.0
 
 
-def _measurements(lines: list[_Line], ink: Array) -> set[int]:
-    """The lines that frame a measurement: a bar with writing beside it, and an extension line at each end."""
+def _measurements(lines: list[_Line], ink: Array) -> dict[int, Array]:
+    """The lines that frame a measurement, a bar with writing and two extension lines, and their columns to erase."""
     size = max(ink.shape)
     pieces, _ = raster.label(ink > MARKED, diagonally=True)
     windows = [w for w in ndimage.find_objects(pieces) if 4 < max(pieces[w].shape) < 0.04 * size]
     letters = np.array([[(span.start + span.stop) / 2 for span in window] for window in windows]).reshape(-1, 2)
-    found, slack = set(), 0.022 * size
+    found, slack = {}, 0.022 * size
     for k, bar in enumerate(lines):
         level = (bar.rows.start + bar.rows.stop) / 2 - 3
         middle = np.array([level, (bar.columns.start + bar.columns.stop) / 2])[:: -1 if bar.upright else 1]
@@ -111,8 +111,29 @@ def _measurements(lines: list[_Line], ink: Array) -> set[int]:
             for end in (bar.columns.start, bar.columns.stop)
         ]
         if all(ends) and ends[0] != ends[1]:
-            found |= {k} | ends[0] | ends[1]
+            found[k] = np.ones_like(bar.joined)
+            found |= {j: _short_of_the_figure(lines[j], level) for j in ends[0] | ends[1]}
     return found
+
+
+def _short_of_the_figure(extension: _Line, bar: float) -> Array:
+    """An extension line's columns, less those where it runs on as an edge of the figure."""
+    order = 1 if abs(extension.columns.start - bar) < abs(extension.columns.stop - bar) else -1
+    joined = extension.joined[::order]
+    joints = np.cumsum(joined & ~np.append(False, ndimage.maximum_filter1d(joined, 5, origin=2)[:-1]))
+    # The first joint is with the bar, and the second with the figure.
+    return ((joints < 2) | (joints == joints[-1]))[::order]
+
+
+def _crosses_the_page(line: _Line, ink: Array) -> bool:
+    """Whether `line` is part of one with two free ends that crosses most of the page, through figures too."""
+    ink = ink.T if line.upright else ink
+    row = line.rows.start - 3 + int(line.band.sum(axis=1).argmax()) + 1
+    runs, _ = ndimage.label((ink[max(row - 1, 0) : row + 2] > MARKED).any(axis=0))
+    run = np.flatnonzero(runs == np.bincount(runs[line.columns], runs[line.columns] > 0).argmax())
+    across = (ink[max(row - 8, 0) : row + 9] > MARKED).sum(axis=0)
+    thickness = np.median(across[run])
+    return len(run) > 0.6 * ink.shape[1] and max(across[run[:5]].max(), across[run[-5:]].max()) <= thickness + 1
 
 
 def _erase(ink: Array, line: _Line, columns: Array) -> None:
@@ -139,12 +160,12 @@ def without_rulings(page: Page, is_sheet: bool = False) -> Page:
         pen = pen or _pen_mass(ink, lines)
         measuring, before, heavy = _measurements(lines, ink), ink.copy(), []
         for k, line in enumerate(lines):
-            length, span = len(line.mass), ink.shape[not line.upright]
-            crosses = is_sheet and length > 0.6 * span and min(line.tails) > 4
+            long = len(line.mass) > 0.6 * ink.shape[not line.upright] and min(line.tails) > 4
+            crosses = is_sheet and (long or _crosses_the_page(line, before))
             if not (k in measuring or crosses or (max(line.tails) > 4 and line.weight < light * pen)):
                 continue
             weight = min(line.weight, np.percentile(line.mass, 80))
-            plain = ~line.joined & (line.mass < 1.35 * weight + 0.1)
+            plain = ~line.joined & (line.mass < 1.35 * weight + 0.1) & measuring.get(k, True)
             _erase(ink, line, plain)
             if weight >= light * pen and (crosses or max(line.tails) > 2):
                 heavy.append((line, plain))

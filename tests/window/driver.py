@@ -83,7 +83,8 @@ def until(condition, seconds=120):
 
 
 def screenshot(name):
-    area().tag_redraw()
+    for shown in window().screen.areas:
+        shown.tag_redraw()
     yield 0.5
     yield 0.1
     # Blender's own screenshot is black on a virtual screen.

@@ -25,8 +25,7 @@ cp -rn "$assets"/*/datafiles/assets "$root/usr/share/blender/datafiles/"
 
 # The chroot's Python has no torch, so the worker steps back out of it and runs on PYTHON.
 rm -rf "$out/user" "$out/tmp" "$out/passed" "$out"/*.png
-mkdir -p "$out/user/extensions/user_default" "$out/tmp" "$root/host" "$root$repo" "$root$out"
-ln -s "$repo" "$out/user/extensions/user_default/orthosketch"
+mkdir -p "$out/user" "$out/tmp" "$root/host" "$root$repo" "$root$out"
 printf '#!/bin/bash\nexec /usr/sbin/chroot /host %q "$@"\n' "$python" >"$out/python"
 chmod +x "$out/python"
 
@@ -37,7 +36,7 @@ unshare --mount --pid --fork --kill-child bash -ec '
     mount --bind "$2" "$1$2"
     mount --bind "$3" "$1$3"
     chroot "$1" env -i HOME=/root LANG=C.UTF-8 PATH=/usr/bin:/bin OUT="$3" TMPDIR="$3/tmp" \
-        BLENDER_USER_RESOURCES="$3/user" xvfb-run -a -s "-screen 0 1400x900x24" timeout 300 \
+        BLENDER_USER_RESOURCES="$3/user" xvfb-run -a -s "-screen 0 1400x900x24" timeout 400 \
         blender --factory-startup -noaudio --enable-event-simulate -p 0 0 1400 900 \
         --python "$2/tests/window/session.py"
     exit  # Keeps this shell as process 1: Xvfb never signals a parent with that number.

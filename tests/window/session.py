@@ -1,20 +1,23 @@
 """A modeler's first session, in a real window. Saves a screenshot of each state of the panel."""
 
+import signal
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
-sys.path.insert(0, str(Path(__file__).parent))
+sys.path.extend(map(str, Path(__file__).parents[:2]))
 from driver import OUT, area, click, in_viewport, on_screen, play, press, region, screenshot, stroke, until
+from sources import write_source_zip
 
 ADDON = "bl_ext.user_default.orthosketch"
 EXAMPLES = Path(__file__).parents[2] / "examples"
 #: Buttons, in pixels below the sidebar's top. A view's box grows by a row once it holds a sketch.
-ADD_PLANES, FRONT_DRAW, SIDE_DRAW, FRONT_HOLE, RECONSTRUCT, OPTIONS = 52, 106, 207, 147, 393, 654
+ADD_PLANES, FRONT_DRAW, SIDE_DRAW, FRONT_HOLE, RECONSTRUCT, SNAP, OPTIONS = 52, 106, 207, 147, 393, 418, 503
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
 bpy.context.preferences.system.viewport_aa = "FXAA"
@@ -33,6 +36,15 @@ def button(below, right=185):
     sidebar = region("UI")
     yield from click((sidebar.x + right, sidebar.y + sidebar.height - below))
     yield 0.3
+
+
+@contextmanager
+def paused_worker():
+    """Keeps a reconstruction running for as long as a test needs."""
+    worker = module("scene.client").start().process
+    worker.send_signal(signal.SIGSTOP)
+    yield
+    worker.send_signal(signal.SIGCONT)
 
 
 def meshes():
@@ -61,6 +73,24 @@ def look_from_aside():
     view.view_location = (0.25, 0.2, 0)
 
 
+def installation():
+    """There is no zip with torch for this Blender's Python, so the engine runs on another one."""
+    archive = str(write_source_zip(OUT / "orthosketch.zip"))
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    viewport = area()
+    viewport.type, bpy.context.preferences.active_section = "PREFERENCES", "ADDONS"
+    bpy.ops.preferences.addon_expand(module=ADDON)
+    bpy.context.window_manager.addon_search = "Orthosketch"
+    assert not module("scene.upkeep").self_check()
+    yield from screenshot("0-source-zip")
+    bpy.context.preferences.addons[ADDON].preferences.python = str(OUT / "python")
+    bpy.ops.orthosketch.self_check()
+    bpy.ops.orthosketch.copy_report()
+    assert "made" in bpy.context.window_manager.clipboard
+    yield from screenshot("0-self-check")
+    viewport.type = "VIEW_3D"
+
+
 def first_mesh():
     yield from screenshot("1-empty")
     yield from button(ADD_PLANES)
@@ -74,9 +104,10 @@ def first_mesh():
     yield from screenshot("3-guides")
     yield from pear("side", 0.6)
     yield from until(lambda: "side" in status().surveys)
-    yield from button(RECONSTRUCT)
-    yield from until(lambda: status().stage not in ("", "Starting"))
-    yield from screenshot("4-running")
+    with paused_worker():
+        yield from button(RECONSTRUCT)
+        yield from screenshot("4-running")
+    yield from until(lambda: status().stage not in ("", "Starting") or meshes())
     yield from until(meshes)
     (result,) = meshes()
     assert bpy.context.mode == "OBJECT"
@@ -89,11 +120,12 @@ def first_mesh():
 
 def cancel_and_undo():
     before = meshes()[0].data.session_uid
-    yield from button(RECONSTRUCT)
-    assert status().stage
-    yield from press("ESC")
-    yield from until(lambda: not status().stage)
-    yield 4
+    with paused_worker():
+        yield from button(RECONSTRUCT)
+        assert status().stage
+        yield from press("ESC")
+        yield from until(lambda: not status().stage)
+    yield 2
     assert [obj.data.session_uid for obj in meshes()] == [before]
     yield from press("Z", ctrl=True)
     yield from until(lambda: not meshes(), 10)
@@ -123,6 +155,37 @@ def live_mode_and_marks():
     yield from screenshot("6-hole-and-warning")
 
 
+def refining():
+    """A correcting stroke and Snap, then quads."""
+    with in_viewport():
+        bpy.ops.orthosketch.load_example(example="PIG")
+    yield from until(lambda: len(status().surveys) == 2)
+    yield from button(RECONSTRUCT)
+    yield from until(meshes)
+    before = module("scene.meshes").read(meshes()[0], np.eye(4)).vertices
+    yield from button(SIDE_DRAW)
+    along = np.linspace(0, 1, 40)
+    ends = [before[np.abs(before[:, 1] - y) < 0.02, 2].max() for y in (0.1, 0.8)]
+    yield from draw("side", 0.7 * along + 0.1, np.interp(along, (0, 1), ends) - 0.07 * np.sin(np.pi * along) ** 2)
+    yield from button(SNAP)
+    yield from until(lambda: bpy.context.mode == "OBJECT", 20)
+    after, back = module("scene.meshes").read(meshes()[0], np.eye(4)).vertices, np.abs(before[:, 1] - 0.45) < 0.02
+    assert after[back, 2].max() < before[back, 2].max() - 0.07
+    yield from click((130, 105))  # Opens the redo panel.
+    yield from screenshot("6-snapped")
+    settings = bpy.context.scene.orthosketch
+    settings.quads, settings.faces = True, 1500
+    yield from button(RECONSTRUCT)
+    yield from until(lambda: len(meshes()[0].data.polygons) < 2500, 60)
+    meshes()[0].show_wire = True
+    look_from_aside()
+    yield from button(OPTIONS, right=60)
+    yield from screenshot("6-quads")
+    settings.quads, settings.faces = False, 0
+    bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
+    yield 0.5
+
+
 def interruptions():
     """Deleting the planes, and opening another file, while a reconstruction runs."""
     yield from button(FRONT_DRAW)
@@ -132,9 +195,11 @@ def interruptions():
     ):
         with in_viewport():
             bpy.ops.orthosketch.load_example(example="PIG")
-            bpy.ops.orthosketch.reconstruct("INVOKE_DEFAULT")
-        yield 0.1
-        interrupt()
+        with paused_worker():
+            with in_viewport():
+                bpy.ops.orthosketch.reconstruct("INVOKE_DEFAULT")
+            yield 0.1
+            interrupt()
         yield from until(lambda: not status().stage, 20)
     yield 1
     assert not meshes()
@@ -190,15 +255,13 @@ def dialogs_and_errors():
     root.orthosketch.top.image.data = bpy.data.images.new("Empty", 64, 64)
     yield from until(lambda: "is blank" in status().error, 30)
     yield 0.5
-    yield from button(OPTIONS, right=60)
-    yield from screenshot("10-error-and-options")
+    yield from screenshot("10-error")
 
 
 def session():
     for obj in list(bpy.data.objects):
         bpy.data.objects.remove(obj)
-    bpy.ops.preferences.addon_enable(module=ADDON)
-    bpy.context.preferences.addons[ADDON].preferences.python = str(OUT / "python")
+    yield from installation()
     area().spaces.active.show_region_ui = True
     yield 0.5
     region("UI").active_panel_category = "Orthosketch"
@@ -207,6 +270,7 @@ def session():
         cancel_and_undo,
         live_mode_and_marks,
         interruptions,
+        refining,
         images_and_stalls,
         dialogs_and_errors,
     ):
