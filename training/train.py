@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +32,8 @@ MapBatch = tuple[Tensor, tuple[Tensor, Tensor, Tensor], Tensor]
 POINTS_PER_SAMPLE = 2048
 #: One shape in this many, up to so many, is kept out of training and pictured.
 SHAPES_PER_SNAPSHOT, MOST_SNAPSHOTS = 4, 8
+#: The other processes wait while one draws the shapes, which can take longer than torch allows by default.
+LONGEST_WAIT = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,7 @@ def train(plan: Plan) -> None:
     """Run `plan`, or go on with it, and write the weights."""
     device = best_device()
     if "RANK" in os.environ:
-        distributed.init_process_group()
+        distributed.init_process_group(timeout=LONGEST_WAIT)
         device = f"cuda:{os.environ['LOCAL_RANK']}" if device == "cuda" else device
     torch.manual_seed(plan.seed)
     network = (load_network(plan.start) if plan.start else ARCHITECTURES[plan.architecture](plan.width)).to(device)
