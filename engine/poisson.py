@@ -5,6 +5,7 @@ the octree solver, the first is solved everywhere, here by Fourier transform, an
 the points.
 """
 
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -29,8 +30,12 @@ SCREENING = 6.0
 SWELLING = 0.25
 #: Where the indicator falls short of the level, as on a thin part, screening makes up this much more than that.
 OVERSHOOT = 1.5
+#: That holds in full where this share of the points faces the other way. A stray point would grow into a flake.
+TWO_SIDED = 0.3
 #: An outline carves only what lies this many cells outside it.
 CARVING_MARGIN = 0.7
+#: Pinholes are plugged this many times along each axis.
+PLUGGINGS = 3
 TOLERANCE, MOST_ITERATIONS = 0.03, 12
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
@@ -59,13 +64,18 @@ def _interpolation(at: Array, shape: tuple[int, ...]) -> tuple[Array, Array, spa
     return band, place, sparse.csr_array(rows, shape=(len(at), len(band)))
 
 
-def _areas(at: Array, normals: Array, read: sparse.csr_array) -> Array:
-    """The surface that each point stands for, in cells. The far side of a thin part does not count as crowding."""
+def _crowds(normals: Array, read: sparse.csr_array) -> tuple[Array, Array]:
+    """How many points round each face its way, and how many the other way, as the far side of a thin part does."""
     facing = np.hstack([normals, -normals]).clip(0)
-    crowd = np.einsum("ni,ni->n", facing, read @ (read.T @ facing))
+    around = read @ (read.T @ facing)
+    return np.einsum("ni,ni->n", facing, around).clip(0.05), np.einsum("ni,ni->n", np.roll(facing, 3, axis=1), around)
+
+
+def _areas(at: Array, normals: Array, crowd: Array) -> Array:
+    """The surface that each point stands for, in cells."""
     # A plane through the nodes finds more of itself there than one between them.
     share = at - np.floor(at)
-    return np.exp(np.einsum("ni,ni->n", normals**2, np.log(1 - 2 * share * (1 - share)))) / crowd.clip(0.05)
+    return np.exp(np.einsum("ni,ni->n", normals**2, np.log(1 - 2 * share * (1 - share)))) / crowd
 
 
 def _integrate(gradient: Array, band: Array, shape: tuple[int, ...]) -> Array:
@@ -93,13 +103,22 @@ def _screen(misfit: Array, areas: Array, read: sparse.csr_array, around: Array) 
     return cg(system, spread @ (-weights * misfit), rtol=TOLERANCE, maxiter=MOST_ITERATIONS)[0]
 
 
-def _carve(grid: Array, origin: Array, pitch: float, outlines: Array) -> None:
-    """Empty the nodes of `grid` that lie clearly outside an outline, such as a slot that no camera sees into."""
+def _plug(level: Array, nodes: Array, strides: Array) -> None:
+    """Fill the empty `nodes` that lie between two solid ones, which closes pinholes and cracks."""
+    for stride in np.tile(strides, PLUGGINGS):
+        nodes = nodes[level[nodes] > 0]
+        beside = np.maximum(level[nodes - stride], level[nodes + stride])
+        level[nodes[beside < 0]] = beside[beside < 0]
+
+
+def _beyond(outlines: Array, origin: Array, pitch: float, shape: tuple[int, ...]) -> Array:
+    """For each node, how many cells it lies outside the `outlines` at most. Inside all of them it is negative."""
+    extruded = []
     for (view, axes), outline in zip(VIEW_AXES.items(), outlines, strict=True):
         to_canvas = raster.affine(pitch / CANVAS_PITCH, (origin[list(axes)] - pitch / 2 + CANVAS_RADIUS) / CANVAS_PITCH)
-        outside = raster.warp(outline, to_canvas, (grid.shape[2 - axes[1]], grid.shape[2 - axes[0]]), outside=-1)
-        limit = np.where(outside < 0, -np.inf, 0.5 * (outside / pitch - CARVING_MARGIN))
-        np.maximum(grid, np.expand_dims(limit, 2 - DEPTH_AXIS[view]), out=grid)
+        outside = raster.warp(outline, to_canvas, (shape[2 - axes[1]], shape[2 - axes[0]]), outside=-1)
+        extruded.append(np.expand_dims(np.where(outside < 0, -np.inf, outside / pitch), 2 - DEPTH_AXIS[view]))
+    return reduce(np.maximum, extruded).ravel()
 
 
 def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wiring]:
@@ -114,17 +133,21 @@ def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wi
 
     at = (positions - origin) / np.float32(pitch) + SWELLING * normals
     band, place, read = _interpolation(at, shape)
-    areas = _areas(at, normals, read)
+    crowd, opposed = _crowds(normals, read)
+    areas = _areas(at, normals, crowd)
     level = _integrate(read.T @ (areas[:, None] * normals), band, shape)
     level -= np.average(read @ level[band], weights=areas)
     strides = np.array([1, shape[2], shape[2] * shape[1]])
     misfit = read @ level[band]
-    misfit += OVERSHOOT * (misfit - 0.08).clip(0)
+    misfit += OVERSHOOT * (misfit - 0.08).clip(0) * (opposed / (TWO_SIDED * crowd)).clip(max=1)
     level[band] += _screen(misfit, areas, read, place.take(band[:, None] + np.append(strides, -strides)))
+    if outlines is not None:
+        beyond = _beyond(outlines, origin, pitch, shape)
+        _plug(level, band[beyond[band] < 0], strides)
+        # No camera sees into a narrow slot, so only the drawing can tell that it is empty.
+        np.maximum(level, 0.5 * (beyond - CARVING_MARGIN), out=level)
 
     grid = level.reshape(shape)
-    if outlines is not None:
-        _carve(grid, origin, pitch, outlines)
     grid[[0, -1]], grid[:, [0, -1]], grid[..., [0, -1]] = 1, 1, 1
     mesh = isosurface(grid, origin, pitch)
     wiring = Wiring(mesh)

@@ -14,6 +14,8 @@ from .results import build_mesh, read_array
 #: The quads when there is no face budget.
 USUAL_QUADS = 4000
 SEEDS = 3
+#: QuadriFlow is asked again, for fewer, if it makes this many times the budget.
+MOST_EXCESS = 1.2
 #: QuadriFlow refuses edges under 0.0001, so it works on a copy of this size.
 WORKING_SIZE = 100.0
 FAILED = "QuadriFlow could not make closed quads of this shape, so it keeps its triangles; more faces may help."
@@ -49,9 +51,14 @@ def _quadriflow(result: Reconstruction, count: int, seed: int, context: Context)
 def remesh(result: Reconstruction, sketches: dict[str, Sketch], context: Context) -> Reconstruction:
     """`result` in quads and snapped again, or else as it is with a note."""
     settings = context.scene.orthosketch
+    asked = budget = settings.options().faces or USUAL_QUADS
+    best = replace(result, notes=(*result.notes, FAILED))
     for seed in range(SEEDS):
-        quads = _quadriflow(result, settings.options().faces or USUAL_QUADS, seed, context)
+        quads = _quadriflow(result, asked, seed, context)
         job = Job("quads", sketches=sketches, quads=quads, original=result, snap=settings.snap)
         if finished := job.result():
-            return replace(result, vertices=finished.vertices, faces=finished.faces)
-    return replace(result, notes=(*result.notes, FAILED))
+            best = replace(result, vertices=finished.vertices, faces=finished.faces)
+            if len(best.faces) <= MOST_EXCESS * budget:
+                break
+            asked = asked * budget // len(best.faces)
+    return best

@@ -73,6 +73,10 @@ def build_mesh(vertices: Array, faces: Array) -> bpy.types.Mesh:
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
     mesh.set_sharp_from_angle(angle=HARD_EDGE)
+    sharp = mesh.attributes.get("sharp_edge")
+    if sharp and not read_array(sharp.data, "value", bool).any():
+        # Leaving Edit Mode would drop the empty layer, which would count as an edit.
+        mesh.attributes.remove(sharp)
     return mesh
 
 

@@ -113,7 +113,8 @@ def evaluate(
     if cannot_tell(encoding.silhouettes[0], sketches.drawn[0]):
         return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
     outlines, drawn = _cropped(sketches.outline[0]), sketches.drawn[0]
-    grid, lowered = None, []
+    grid: Grid | None = None
+    lowered: list[Tensor] = []
     for cells, band in levels:
         pitch, pixels = 2 * CANVAS_RADIUS / cells, CANVAS_PX // cells
         hull = _extruded([-functional.max_pool2d(-outline[None], pixels)[0] - HULL_MARGIN for outline in outlines])
