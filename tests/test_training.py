@@ -23,6 +23,7 @@ from orthosketch.training.adversary import Critic
 from orthosketch.training.corpus import render_record
 from orthosketch.training.evaluate import Trial, evaluate, table
 from orthosketch.training.lines import signed_distance
+from orthosketch.training.optimiser import Muon
 from orthosketch.training.procedural import GENERATORS
 from orthosketch.training.retrieval import near_duplicates
 from orthosketch.training.samples import random_batch
@@ -192,3 +193,16 @@ def test_the_baselines_from_shaky_drawings(method, ball_is_close, meshes):
     ball, box = evaluate(meshes, trial, 1, meshes if method == "retrieval" else None)
     assert box.score.chamfer < 0.02
     assert (ball.score.chamfer < 0.02) == ball_is_close
+
+
+@pytest.mark.parametrize("shape", [(12, 30), (30, 12)])
+def test_muon_steps_as_torchs_own_does(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = start.clone(), start.clone()
+    optimisers = Muon([ours], {"lr": 0.1}), torch.optim.Muon([theirs], 0.1, 0.03, adjust_lr_fn="match_rms_adamw")
+    for _ in range(4):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert (ours - theirs).norm() < 0.05 * (theirs - start).norm()

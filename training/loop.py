@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 
-from .optimiser import Optimiser
+from .optimiser import Optimiser, has_bfloat16
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 SAVE_EVERY_STEPS = 200
@@ -42,12 +42,10 @@ def fit(
         module.load_state_dict(saved["weights"])
         optimiser.restore(saved["optimiser"])
         start = saved["step"]
-    # Emulated bfloat16 is slower than float32.
-    half = device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
     totals: Counter[str] = Counter()
     since, clock = start, time.monotonic()
     for step in range(start, steps):
-        with torch.autocast(device.type, torch.bfloat16, enabled=half):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             terms = losses(np.random.default_rng([seed, rank(), step]))
         optimiser.step(torch.stack(list(terms.values())).sum(), step, steps)
         totals.update({name: term.item() for name, term in terms.items()})
