@@ -51,7 +51,7 @@ def _peak_mb(process: psutil.Process) -> float:
     """Where the system keeps no peak, the present size."""
     status = Path(f"/proc/{process.pid}/status")
     if status.exists():
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1e3
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     return getattr(process.memory_info(), "peak_wset", process.memory_info().rss) / 1e6
 
 

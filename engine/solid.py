@@ -57,6 +57,11 @@ def make_solid(mesh: Mesh) -> Mesh:
         mesh = _split_fans(mesh, twins)
         if (twins < 0).any():
             mesh = _cap(mesh, twins)
+    return outer_parts(mesh)
+
+
+def outer_parts(mesh: Mesh) -> Mesh:
+    """A closed `mesh` less its inner shells and crumbs."""
     edges = half_edges(mesh.faces)
     part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))[mesh.faces[:, 0]]
     areas = face_areas(mesh)

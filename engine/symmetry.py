@@ -4,6 +4,7 @@ import numpy as np
 
 from .data import Mesh
 from .frame import CANVAS_PITCH, CANVAS_PX, Array
+from .solid import outer_parts
 from .topology import only_faces
 
 #: Vertices keep this far from the cut, in shape units, so that it makes no slivers.
@@ -41,7 +42,8 @@ def mirrored(mesh: Mesh) -> Mesh:
         np.column_stack(piece)[kept] for piece, kept in (((a, ab, ac), tips), ((ab, b, c), ~tips), ((ab, c, ac), ~tips))
     ]
     faces = np.vstack([mesh.faces[corners == 3], *pieces])
-    return doubled(only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool)))
+    # A dent that opened to the left of the cut is now an inner shell.
+    return outer_parts(doubled(only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool))))
 
 
 def doubled(half: Mesh) -> Mesh:

@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 import pytest
 from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
+from orthosketch.engine.isosurface import isosurface
+from orthosketch.engine.symmetry import mirrored
 from orthosketch.scene import quads
 from paper import box, example, oval, pixels
 from scipy.spatial import KDTree
@@ -34,6 +36,15 @@ def test_two_circles_give_a_smooth_ball():
     ball = judged(reconstruct(pixels(oval()), pixels(oval())))
     assert np.abs(np.linalg.norm(ball.vertices, axis=1) - 1).mean() < 0.01
     assert np.percentile(ball.face_adjacency_angles, 99) < np.radians(5)
+
+
+def test_mirroring_leaves_no_shell_where_a_dent_opened_on_the_other_side():
+    x = np.linspace(-1.2, 1.2, 40)
+    z, y, x = np.meshgrid(x, x, x, indexing="ij")
+    level = np.maximum(np.sqrt(x**2 + y**2 + z**2) - 1, -np.maximum(np.hypot(y, z) - 0.3, x - 0.4))
+    mesh = mirrored(isosurface(level, np.full(3, -1.2), 2.4 / 39))
+    assert_solid(mesh)
+    assert judged(mesh).body_count == 1
 
 
 def test_parts_that_were_drawn_apart_stay_apart():
