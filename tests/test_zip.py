@@ -16,7 +16,11 @@ from sources import REPOSITORY, write_source_zip
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
-    subprocess.run([sys.executable, REPOSITORY / "wheels/build.py", "--output", folder], check=True)
+    command = [sys.executable, REPOSITORY / "wheels/build.py", "--output", folder]
+    build = subprocess.run(command, stderr=subprocess.PIPE, text=True)
+    if "could not be downloaded" in build.stderr and not os.environ.get("CI"):
+        pytest.skip(build.stderr.splitlines()[-1])
+    assert build.returncode == 0, build.stderr
     (path,) = folder.glob("*.zip")
     return path
 

@@ -46,7 +46,8 @@ def _download(target: str, requirements: Path, folder: Path) -> None:
     if subprocess.run(pip).returncode and (
         name != "linux-x64" or subprocess.run([*pip, "--extra-index-url", TORCH_INDEX]).returncode
     ):
-        sys.exit(f"The wheels for {target} could not be downloaded.")
+        indexes = f"PyPI and {TORCH_INDEX}" if name == "linux-x64" else "PyPI"
+        sys.exit(f"The wheels for {target} could not be downloaded; pip needs to reach {indexes}.")
 
 
 def lock(target: str) -> None:
