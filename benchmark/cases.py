@@ -10,7 +10,7 @@ from PIL import Image
 from ..engine.data import Mesh, Sketch
 from ..engine.frame import VIEWS, Array
 from ..training.drawings import line_drawing
-from ..training.procedural import prism
+from ..training.parts import prism
 from ..training.shapes import Recipe
 
 SEED = 2027

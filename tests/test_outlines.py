@@ -5,7 +5,7 @@ import pytest
 from orthosketch.engine import Sketch
 from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS
 from orthosketch.engine.sketches.drawing import prepare
-from orthosketch.training import procedural
+from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
 from paper import box, example, line, oval, pixels, waist
 from PIL import Image, ImageOps
@@ -112,7 +112,7 @@ def test_a_top_view_turned_by_a_quarter_is_turned_back(quarters):
 
 def test_a_side_view_that_faces_the_other_way_is_mirrored():
     cab, bed = ((0.45, 0.3, 0.4), (0, -0.7, 0)), ((0.35, 0.7, 0.2), (0, 0.3, -0.2))
-    truck = procedural.join(*(procedural.place(procedural.prism(), *part) for part in (cab, bed)))
+    truck = parts.join(*(parts.place(parts.prism(), *part) for part in (cab, bed)))
     clean = {view: line_drawing(truck, view) for view in VIEWS}
     mismatch, notes = _mismatch(clean | {"side": clean["side"][:, ::-1]}, clean)
     assert mismatch < 0.01

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from orthosketch.engine import Mesh, OrthosketchError, split_sheet
-from orthosketch.training import procedural
+from orthosketch.training import parts, procedural
 from orthosketch.training.drawings import line_drawing
 from orthosketch.training.shapes import normalise
 from PIL import Image, ImageDraw, ImageOps
@@ -13,10 +13,10 @@ from scipy.spatial.transform import Rotation
 POSES = {"front": ("front", 0), "side": ("side", 0), "top": ("top", 0), "back": ("front", 180)}
 POSES |= {"other side": ("side", 180), "three-quarter": ("front", -45), "top facing left": ("top", -90)}
 CELL_PX = 460
-_BODY = procedural.place(procedural.prism(), (0.45, 1, 0.25))
+_BODY = parts.place(parts.prism(), (0.45, 1, 0.25))
 MODELS = {
     "creature": normalise(procedural.creature(np.random.default_rng(4))),
-    "truck": normalise(procedural.join(_BODY, procedural.place(procedural.prism(), (0.35, 0.3, 0.2), (0, -0.5, 0.45)))),
+    "truck": normalise(parts.join(_BODY, parts.place(parts.prism(), (0.35, 0.3, 0.2), (0, -0.5, 0.45)))),
 }
 
 
@@ -82,7 +82,7 @@ def test_rulings_as_heavy_as_the_pen_are_still_told_from_a_curved_figure(rulings
 
 @pytest.mark.parametrize("rulings", [{"guides": (0, 2)}, {"dimensions": (0, 2)}], ids=str)
 def test_rulings_as_heavy_as_the_pen_leave_the_edges_of_a_box(rulings):
-    image, boxes = sheet(procedural.place(procedural.prism(), (0.6, 1, 0.7)), [["front", "side"]], **rulings)
+    image, boxes = sheet(parts.place(parts.prism(), (0.6, 1, 0.7)), [["front", "side"]], **rulings)
     assert_boxes(split_sheet(image), boxes)
 
 

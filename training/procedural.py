@@ -3,82 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PchipInterpolator
+from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from ..engine.data import Mesh, unit
 from ..engine.frame import Array
-
-Random = np.random.Generator
-AROUND = 32
-_ANGLES = np.arange(AROUND) * 2 * np.pi / AROUND
-_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-_SQUARE = np.array([(1.0, 1), (-1, 1), (-1, -1), (1, -1)])
-
-
-def join(*parts: Mesh) -> Mesh:
-    """All `parts` as one mesh."""
-    starts = np.cumsum([0] + [len(part.vertices) for part in parts])
-    return Mesh(
-        np.concatenate([part.vertices for part in parts]),
-        np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)]),
-    )
-
-
-def _skin(rings: Array) -> Mesh:
-    """A capped tube through `rings` (rings, points, 3)."""
-    index = np.arange(rings.shape[0] * rings.shape[1]).reshape(rings.shape[:2])
-    index = np.vstack([np.full_like(index[0], index.size), index, np.full_like(index[0], index.size + 1)])
-    turned = np.roll(index, -1, axis=1)
-    lower = np.stack([index[:-1], turned[:-1], turned[1:]], axis=-1)[1:]
-    upper = np.stack([index[:-1], turned[1:], index[1:]], axis=-1)[:-1]
-    vertices = np.vstack([rings.reshape(-1, 3), rings[0].mean(axis=0), rings[-1].mean(axis=0)])
-    return Mesh(vertices, np.concatenate([lower, upper]).reshape(-1, 3))
-
-
-def lathe(radii: Array, heights: Array, section: Array = _CIRCLE) -> Mesh:
-    """`section` (n, 2) scaled by each of `radii`, at each of `heights` along Z."""
-    flat = radii[:, None, None] * section
-    return _skin(np.dstack([flat, np.broadcast_to(heights[:, None], flat.shape[:2])]))
-
-
-def place(mesh: Mesh, scale: object = 1.0, at: object = 0.0, up: int = 2) -> Mesh:
-    """`mesh` with its Z turned to axis `up`, then scaled and moved."""
-    return Mesh(np.roll(mesh.vertices, up - 2, axis=1) * np.asarray(scale) + np.asarray(at), mesh.faces)
-
-
-def ball(roundness: float = 1.0) -> Mesh:
-    """The unit sphere; a `roundness` towards 0 makes it a cube with rounded edges."""
-    latitude = np.linspace(-1.5, 1.5, 19)
-    sphere = lathe(np.cos(latitude), np.sin(latitude))
-    return Mesh(np.sign(sphere.vertices) * np.abs(sphere.vertices) ** roundness, sphere.faces)
-
-
-def prism(section: Array = _SQUARE, taper: float = 1.0) -> Mesh:
-    """`section` extruded from Z = -1 to 1; by default a cube."""
-    return lathe(np.array([1, taper]), np.array([-1.0, 1]), section)
-
-
-def limb(path: object, radii: object) -> Mesh:
-    """A smooth tube with round ends through the points of `path`, with `radii` spread along it."""
-    knots, widths, along = np.asarray(path, float), np.asarray(radii, float), np.linspace(0, 1, 18)
-    curve = CubicSpline(np.linspace(0, 1, len(knots)), knots)
-    radius = PchipInterpolator(np.linspace(0, 1, len(widths)), widths)(along)
-    centre, tangent = curve(along), unit(curve(along, 1))
-    right = unit(np.cross(tangent, np.linalg.svd(tangent)[2][2]))
-    section = _CIRCLE[::2] @ np.stack([right, np.cross(tangent, right)], axis=1)
-    rings = centre[:, None] + radius[:, None, None] * section
-    cap = np.array([0.4, 0.8, 1.2])[:, None, None]
-    start, end = (
-        centre[k] + radius[k] * (np.cos(cap) * section[k] + sign * np.sin(cap) * tangent[k])
-        for k, sign in ((0, -1), (-1, 1))
-    )
-    return _skin(np.concatenate([start[::-1], rings, end]))
-
-
-def pair(part: Mesh) -> Mesh:
-    """`part` and its mirror image."""
-    return join(part, place(part, (-1, 1, 1)))
+from .buildings import frame, house, tower
+from .furniture import cabinet, sofa, stand
+from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism, skin
+from .vehicles import vehicle
 
 
 def primitive(rng: Random) -> Mesh:
@@ -87,9 +20,9 @@ def primitive(rng: Random) -> Mesh:
     if kind < 3:
         shape = ball(1 if kind < 2 else rng.uniform(0.25, 0.7))
     elif kind < 7:
-        shape = prism(_SQUARE if kind < 5 else _CIRCLE, taper)
+        shape = prism(SQUARE if kind < 5 else CIRCLE, taper)
     else:
-        tube = rng.uniform(0.1, 0.4) * np.vstack([_CIRCLE[::2], _CIRCLE[:1]])
+        tube = rng.uniform(0.1, 0.4) * np.vstack([CIRCLE[::2], CIRCLE[:1]])
         ring = lathe(1 + tube[:, 0], tube[:, 1])
         shape = Mesh(ring.vertices, ring.faces[(ring.faces < len(ring.vertices) - 2).all(axis=1)])
     scale = [np.ones(3), np.array([1, 1, rng.uniform(0.3, 2.5)]), rng.uniform(0.3, 1, 3)][rng.integers(3)]
@@ -119,7 +52,7 @@ def vessel(rng: Random) -> Mesh:
     profile = np.column_stack([radii, heights])
     if rng.random() < 0.35:
         profile = np.vstack([profile, (profile * (0.85, 1))[: rng.integers(2, 20) : -1]])
-    parts = [lathe(profile[:, 0], profile[:, 1], _CIRCLE * (1, rng.choice([1, 1, rng.uniform(0.6, 1)])))]
+    parts = [lathe(profile[:, 0], profile[:, 1], CIRCLE * (1, rng.choice([1, 1, rng.uniform(0.6, 1)])))]
     if rng.random() < 0.65:
         low, high, reach = rng.integers(4, 13), rng.integers(18, 26), rng.uniform(0.3, 0.65)
         out, lift = radii[low:high].max() + reach * 0.8, rng.uniform(-0.1, 0.25)
@@ -176,10 +109,10 @@ def craft(rng: Random) -> Mesh:
         out = np.linspace(0, 1, 8)[:, None]
         length = chord * (1 - rng.uniform(0.2, 0.95) * out ** rng.choice([1, 2, 3]))
         sweep = rng.uniform(-0.6, 0.9) * span * out ** rng.choice([1, 2])
-        section = _CIRCLE[::4] if rng.random() < 0.6 else _SQUARE
+        section = CIRCLE[::4] if rng.random() < 0.6 else SQUARE
         x, y = span * out + 0 * section[:, 0], at + sweep + length * section[:, 0]
         z = rng.uniform(0.012, 0.05) * section[:, 1] + (0 if upright else rng.uniform(-0.05, 0.12)) * x
-        return _skin(np.dstack([z, y, x] if upright else [x, y, z]))
+        return skin(np.dstack([z, y, x] if upright else [x, y, z]))
 
     parts = [place(body, rng.uniform(0.8, 1.4, 3) ** (1, 0, 1))]
     parts.append(pair(wing(rng.uniform(0.5, 1.3), rng.uniform(0.12, 0.45), rng.uniform(-0.25, 0.5))))
@@ -194,7 +127,7 @@ def craft(rng: Random) -> Mesh:
 def seat(rng: Random) -> Mesh:
     """A table, stool or chair."""
     wide, deep, high = rng.uniform(0.4, 1), rng.uniform(0.4, 0.6), rng.uniform(0.5, 1.1)
-    bar, rod = rng.uniform(0.025, 0.07), prism(_SQUARE if rng.random() < 0.6 else _CIRCLE[::2])
+    bar, rod = rng.uniform(0.025, 0.07), prism(SQUARE if rng.random() < 0.6 else CIRCLE[::2])
     x, y, splay = wide - bar * 1.5, deep - bar * 1.5, rng.choice([0, 0, rng.uniform(0, 0.2)])
     legs = [place(rod, (bar, bar, high / 2), (x, side * y, -high / 2)) for side in (-1, 1)]
     if rng.random() < 0.5:
@@ -243,4 +176,11 @@ GENERATORS: dict[str, tuple[Callable[[Random], Mesh], bool]] = {
     "creature": (creature, True),
     "craft": (craft, True),
     "seat": (seat, True),
+    "house": (house, False),
+    "tower": (tower, False),
+    "frame": (frame, False),
+    "cabinet": (cabinet, False),
+    "stand": (stand, False),
+    "sofa": (sofa, True),
+    "vehicle": (vehicle, True),
 }

@@ -9,14 +9,18 @@ import trimesh
 
 from ..engine.data import Mesh, OrthosketchError
 from .procedural import GENERATORS
-from .variation import mix, subdivide, warp
+from .variation import caricature, mix, strip, subdivide, warp
 
 MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
 #: Meshes in folders of these names are known to face -Y; all others are shown from every side.
 FACING_CATEGORIES = {"character", "creature", "aircraft", "chair", "vehicle"}
-PROCEDURAL_SHARE = 0.2
-#: Of the copies of a mesh, these shares get parts of another and are subdivided.
-MIXED_SHARE, SUBDIVIDED_SHARE = 0.35, 0.3
+PROCEDURAL_SHARE = 0.27
+#: Even on its first use, a mesh is varied this often.
+VARIED_SHARE = 0.5
+#: Of the varied meshes, these shares get parts of another, lose parts and are subdivided.
+MIXED_SHARE, STRIPPED_SHARE, SUBDIVIDED_SHARE = 0.3, 0.25, 0.3
+#: How often a varied mesh of each category is made a caricature. Straight edges would bend.
+CARICATURE_SHARES = {"character": 0.8, "creature": 0.8, "aircraft": 0.25, "prop": 0.1}
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,10 @@ class Recipe:
         if self.donor:
             mesh = normalise(mix(mesh, normalise(load_mesh(Path(self.donor))), rng))
         if self.warped:
+            if rng.random() < STRIPPED_SHARE:
+                mesh = normalise(strip(mesh, rng))
+            if rng.random() < CARICATURE_SHARES.get(Path(self.source).parent.name, 0):
+                mesh = normalise(caricature(mesh, rng))
             mesh = normalise(warp(subdivide(mesh) if rng.random() < SUBDIVIDED_SHARE else mesh, rng))
         return mesh
 
@@ -76,13 +84,13 @@ def plan_shapes(folder: Path, count: int, seed: int) -> list[Recipe]:
     categories = defaultdict(list)
     for path in find_meshes(folder):
         categories[path.parent.name].append(path)
-    weights = np.array([len(paths) for paths in categories.values()]) ** 0.4
+    weights = np.array([len(paths) for paths in categories.values()]) ** 0.3
     shares = np.ceil(weights / weights.sum() * count * (1 - PROCEDURAL_SHARE)).astype(int)
     plans = []
     for (category, paths), share in zip(categories.items(), shares, strict=True):
         order = rng.permutation(len(paths))
         for k in range(share):
-            copy = k >= len(paths)
+            copy = k >= len(paths) or rng.random() < VARIED_SHARE
             donor = str(paths[rng.integers(len(paths))]) if copy and rng.random() < MIXED_SHARE else ""
             plans.append((str(paths[order[k % len(paths)]]), copy, category in FACING_CATEGORIES, donor))
     for name in rng.choice(list(GENERATORS), max(count - len(plans), 0)):

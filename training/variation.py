@@ -1,18 +1,19 @@
-"""Make new shapes from a mesh in shape units. Upright faces stay upright and mirror symmetry in X stays."""
+"""Make new shapes from a mesh in shape units. Mirror symmetry in X stays."""
 
 import numpy as np
 import trimesh
 
 from ..engine.data import Mesh
+from ..engine.frame import Array
 from ..engine.topology import components, face_areas, half_edges, only_faces, to_vertices
-from .procedural import join, pair, place
+from .parts import join, pair, place
 
 #: Larger meshes are smooth enough as they are.
 MOST_FACES_TO_SUBDIVIDE = 3000
 
 
 def warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
-    """Change the proportions along each axis."""
+    """Change the proportions along each axis. Upright faces stay upright."""
     box = np.abs(mesh.vertices).max(axis=0) + 1e-6
     position = mesh.vertices / box
     waves = rng.uniform(-0.16, 0.16, 3) * np.sin(np.pi * position)
@@ -34,13 +35,41 @@ def subdivide(mesh: Mesh) -> Mesh:
     return mesh
 
 
-def _beyond(mesh: Mesh, axis: int, share: float) -> tuple[Mesh, Mesh]:
-    """The loose parts whose centres lie below and above a `share` of the way along `axis`."""
+def caricature(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """Swell, shrink and drag a few regions, as a cartoon does to heads, bellies and limbs."""
+    vertices = mesh.vertices
+    for _ in range(rng.integers(2, 6)):
+        centre, reach = vertices[rng.integers(len(vertices))] * (rng.random() < 0.5, 1, 1), rng.uniform(0.25, 0.7)
+        swelling, drag = rng.uniform(-0.2, 0.45), rng.normal(0, 0.13, 3) * reach
+        offsets = [(vertices - centre * mirror, drag * mirror) for mirror in ((1, 1, 1), (-1, 1, 1))]
+        vertices = vertices + sum(
+            np.exp(-(offset**2).sum(axis=1, keepdims=True) / reach**2) * (swelling * offset + pull)
+            for offset, pull in offsets
+        )
+    return Mesh(vertices, mesh.faces)
+
+
+def _part_centres(mesh: Mesh) -> Array:
+    """For each face, the centre of its loose part."""
     part = components(half_edges(mesh.faces), len(mesh.vertices))[mesh.faces[:, 0]]
     area = np.linalg.norm(face_areas(mesh), axis=1) + 1e-12
+    sums = np.column_stack([np.bincount(part, area * along) for along in mesh.vertices[mesh.faces].mean(axis=1).T])
+    return sums[part] / np.bincount(part, area)[part, None]
+
+
+def strip(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """`mesh` without the loose parts towards one side, unless they are most of it."""
+    centres = _part_centres(mesh)
+    along = np.column_stack([np.abs(centres[:, 0]), centres[:, 1:]]) @ (rng.normal(size=3) + np.array((0.7, 0, 0.7)))
+    kept = along <= along.min() + rng.uniform(0.5, 0.95) * np.ptp(along) + 1e-6
+    area = np.linalg.norm(face_areas(mesh), axis=1)
+    return only_faces(mesh, kept) if area[kept].sum() > 0.6 * area.sum() else mesh
+
+
+def _beyond(mesh: Mesh, axis: int, share: float) -> tuple[Mesh, Mesh]:
+    """The loose parts whose centres lie below and above a `share` of the way along `axis`."""
     along = mesh.vertices[mesh.faces, axis].mean(axis=1)
-    centres = np.bincount(part, area * along) / np.bincount(part, area).clip(1e-12)
-    above = centres[part] > along.min() + share * np.ptp(along)
+    above = _part_centres(mesh)[:, axis] > along.min() + share * np.ptp(along)
     return only_faces(mesh, ~above), only_faces(mesh, above)
 
 
