@@ -13,7 +13,7 @@ from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
 from orthosketch.engine.data import unit
 from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEW_AXES, VIEWS
 from orthosketch.engine.network.layers import sample, sample_wide
-from orthosketch.engine.network.model import BUNDLED_WEIGHTS, load_network, save_network
+from orthosketch.engine.network.model import BUNDLED_WEIGHTS, FORMAT_VERSION, load_network, save_network
 from orthosketch.engine.network.paper import PaperNetwork
 from orthosketch.engine.network.predict import predict_maps
 from orthosketch.engine.sketches import raster
@@ -166,7 +166,7 @@ def test_damaged_weights_are_noticed(tmp_path):
 
 
 def test_a_model_from_a_later_release_is_refused_by_name(tmp_path):
-    save_file({}, tmp_path / "new.safetensors", {"orthosketch": json.dumps({"format": 2})})
+    save_file({}, tmp_path / "new.safetensors", {"orthosketch": json.dumps({"format": FORMAT_VERSION + 1})})
     with pytest.raises(OrthosketchError, match="needs a newer release"):
         load_network(tmp_path / "new.safetensors")
 

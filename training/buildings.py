@@ -93,8 +93,8 @@ def house(rng: Random) -> Mesh:
         at = (rng.choice((-1, 0, 1)) * (half[quarter % 2] - size[0]), -half[1 - quarter % 2] - size[1] * 0.7, 0)
         parts.append(turned(place(_wing(size, high * rng.uniform(0.4, 1.2), storey, rng), at=at), 90 * quarter))
     for _ in range(rng.integers(3)):
-        at, size = rng.uniform(-0.7, 0.7, 2) * half, rng.uniform(0.05, 0.16)
-        parts.append(block((*at - size, high), (*at + size, high + half[0] * rng.uniform(0.3, 1.3))))
+        spot, wide = rng.uniform(-0.7, 0.7, 2) * half, rng.uniform(0.05, 0.16)
+        parts.append(block((*spot - wide, high), (*spot + wide, high + half[0] * rng.uniform(0.3, 1.3))))
     if rng.random() < 0.3:
         y, z, x = -half[1] - rng.uniform(0.25, 0.6), min(storey, high), half[0] * rng.uniform(0.4, 0.95)
         porch = join(block((-x, y, z - 0.06), (x, 0, z)), pair(block((x - 0.07, y, 0), (x, y + 0.07, z))))

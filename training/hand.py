@@ -19,7 +19,7 @@ def noise(rng: np.random.Generator, knots: int, channels: int = 1) -> Tensor:
 
 def wobble(rng: np.random.Generator) -> Tensor:
     """Where each pixel strays to, (2, n, n) in shape units: misjudged proportions and a tremor."""
-    return rng.uniform(0, 0.012) * noise(rng, 5, 2) + rng.uniform(0, 0.004) * noise(rng, 36, 2)
+    return rng.uniform(0, 0.012) * noise(rng, 5, 2) + rng.uniform(0, 0.007) * noise(rng, 40, 2)
 
 
 def stroke(distance: Tensor, width_px: float) -> Tensor:

@@ -35,16 +35,20 @@ def field_losses(field: Field, batch: Batch, device: torch.device) -> dict[str, 
     error = (distance - limited) / EXACT_WITHIN
     error = torch.where(true == limited, error.abs(), (-error * true.sign()).clamp(min=0))
     turned = 1 - functional.cosine_similarity(normals, points[..., 4:], dim=-1)
-    cover = 0.5 - halve(batch.silhouettes.to(device)) / (2 * CANVAS_PITCH)
+    silhouettes, cells = batch.silhouettes.to(device), encoding.cells
+    cover = 0.5 - halve(silhouettes) / (2 * CANVAS_PITCH)
     wrong = functional.binary_cross_entropy_with_logits(encoding.silhouettes, cover.clamp(0, 1), reduction="none")
     # Whether a closed region is a hole is decided by few pixels, and shows more than anything else.
     enclosed = (halve(sketches.outline) < -CANVAS_PITCH) & sketches.drawn[..., None, None]
+    solid = cells.mean(silhouettes < 0)
+    misjudged = functional.binary_cross_entropy_with_logits(encoding.cell_logits(), solid, reduction="none")
     return {
         "inside": _mean(inside, on_canvas),
         "distance": 0.5 * _mean(error, on_canvas),
         "normal": 0.3 * _mean((turned + 0.01).sqrt(), on_canvas & (true.abs() < 0.025)),
         "silhouette": wrong.mean(),
-        "holes": _mean(wrong * (2 - cover.clamp(0, 1)), enclosed),
+        "holes": _mean(wrong, enclosed),
+        "cells": _mean(misjudged, cells.area.sqrt()),
     }
 
 

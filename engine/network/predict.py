@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ..data import Maps
 from ..frame import CAMERAS, Array
@@ -12,6 +13,7 @@ from .decoder import STRIDE
 from .features import SketchBatch
 from .field import Encoding
 from .grid import Grid
+from .layers import double
 from .model import FieldNetwork, Network
 from .paper import PAPER_RADIUS
 from .tracing import CLEARANCE, TRACED, trace
@@ -35,7 +37,14 @@ def predict_silhouettes(network: Network, drawing: Drawing) -> Array:
     """For each sketch view (3, n, n), the probability that a ray through a pixel meets the shape."""
     if not isinstance(network, FieldNetwork):
         return (drawing.canvas[1] < 0).astype(float)
-    return _encoded(network, drawing)[1].silhouettes[0].sigmoid().cpu().numpy()
+    encoding = _encoded(network, drawing)[1]
+    odds, cells = double(encoding.silhouettes.sigmoid())[0], encoding.cells
+    # A cell reaches into the lines round it, since it is larger in the figure, whose lines are finer.
+    known = odds.new_zeros(2, odds.numel())
+    known[0, cells.pixels], known[1, cells.pixels] = encoding.cell_logits().sigmoid()[cells.owners], 1
+    known = known.view(2, *odds.shape)
+    total, weight = known + 0.01 * functional.avg_pool2d(known, 3, 1, 1)
+    return torch.where(weight > 0, total / weight, odds).cpu().numpy()
 
 
 def _window(traced: Tensor) -> tuple[slice, slice]:
