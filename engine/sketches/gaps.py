@@ -5,6 +5,7 @@ from scipy import ndimage
 
 from ..frame import Array
 from . import raster
+from .tremor import trembles
 
 #: Radii of the balls that try to roll in through a gap, as shares of the figure's size.
 BALLS = (0.005, 0.01, 0.018, 0.03, 0.05, 0.08)
@@ -12,6 +13,8 @@ BALLS = (0.005, 0.01, 0.018, 0.03, 0.05, 0.08)
 ROOMY = 1.5
 #: ... and this share of its wall is a bare line. The walls between two legs have a body behind them.
 BARE_WALL = 0.2
+#: An unsteady hand leaves gaps that trap balls up to this size by mistake, whatever the walls.
+CARELESS_BALL = 0.01
 #: The longest overshoot, as a share of the figure's size.
 OVERSHOOT = 0.07
 #: A stroke that stays this close to the body doubles its outline, as a share of the figure's size.
@@ -26,12 +29,13 @@ def _bare_lines(filled: Array, pen_px: float) -> Array:
 def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
     """All that `marked` encloses, or would if its gaps were closed."""
     filled = raster.fill(marked)
-    if _bare_lines(filled, pen_px).sum() < 0.05 * size_px * pen_px:
-        return filled
+    careless = CARELESS_BALL if trembles(filled) else 0
+    largest = careless if _bare_lines(filled, pen_px).sum() < 0.05 * size_px * pen_px else BALLS[-1]
     margin = int(BALLS[-1] * size_px) + 2
     filled = np.pad(filled, margin)
     clearance = None
-    for ball in np.maximum(np.array(BALLS) * size_px, 1.5):
+    for share in (share for share in BALLS if share <= largest):
+        ball = max(share * size_px, 1.5)
         if clearance is None:
             clearance = raster.depth(~filled)
             bare = raster.depth(~_bare_lines(filled, pen_px)) <= clearance
@@ -43,7 +47,7 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
             np.bincount(rooms[wall], None, count + 1), 1
         )
         inner = rooms[(clearance > ROOMY * ball) & (rooms != rooms[0, 0])]
-        leaks = (bare_share > BARE_WALL) & (np.bincount(inner, None, count + 1) > 0)
+        leaks = ((bare_share > BARE_WALL) | (share <= careless)) & (np.bincount(inner, None, count + 1) > 0)
         if leaks.any():
             # Each room gets the paper nearest to it, which shuts a gap along a straight line.
             away = raster.depth(~leaks.take(rooms))

@@ -25,13 +25,24 @@ def _across(points: Array, course: Array) -> Array:
     return np.abs(((points - course) * along[:, ::-1]) @ (1, -1)) / np.linalg.norm(along, axis=1).clip(1e-9)
 
 
-def steadied(solid: Array) -> Array:
-    """The mask `solid` with a calmer edge."""
+def _measured(solid: Array) -> tuple[list[Array], dict[int, Array], dict[int, Array], float]:
+    """The curves round `solid`, the long ones' smooth courses, how far they stray from those, and the tremor."""
     contours = cv2.findContours(np.ascontiguousarray(solid).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     curves = [contour[:, 0].astype(float) for contour in contours]
     courses = {k: _smooth(curve, COARSE_PX) for k, curve in enumerate(curves) if len(curve) > 12 * COARSE_PX}
     strays = {k: _across(_smooth(curves[k], FINE_PX), course) for k, course in courses.items()}
-    if not strays or (tremor := np.percentile(np.concatenate(list(strays.values())), 33)) < STEADY_PX:
+    return curves, courses, strays, float(np.percentile(np.concatenate(list(strays.values())), 33)) if strays else 0
+
+
+def trembles(solid: Array) -> bool:
+    """Whether the edge of the mask `solid` was drawn by an unsteady hand."""
+    return _measured(solid)[3] >= STEADY_PX
+
+
+def steadied(solid: Array) -> Array:
+    """The mask `solid` with a calmer edge."""
+    curves, courses, strays, tremor = _measured(solid)
+    if tremor < STEADY_PX:
         return solid
     limit = min(DETAIL * tremor, DETAIL_PX)
     for k, course in courses.items():
