@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from orthosketch.engine import Sketch
-from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS
+from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS, pixel_centres
 from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
@@ -29,6 +29,24 @@ def read(*strokes, image=None, **options):
 def test_the_outline_runs_through_the_middle_of_the_pen(pen):
     _, bounds = read(image=pixels(oval(1, 0.6), pen=pen))
     assert bounds == pytest.approx(np.array([[-1, -0.6], [1, 0.6]]), abs=0.006)
+
+
+def test_the_outline_is_found_to_a_fraction_of_a_pixel():
+    rng, errors = np.random.default_rng(0), []
+    for half in rng.uniform((0.9, 0.4), (1, 0.8), (6, 2)):
+        across = np.abs(pixel_centres(512, 1.2))
+        distance_px = np.maximum(across - half[0], across[:, None] - half[1]) * 512 / 2.4
+        image = np.uint8(255 * (np.abs(distance_px) - 0.75).clip(0, 1))
+        errors.append((read(image=image)[1][1] - half) * 512 / 2.4)
+    assert np.abs(errors).mean() < 0.15
+
+
+@pytest.mark.parametrize(("tremor", "closed"), [(0.008, True), (0, False)])
+def test_a_small_gap_between_two_bodies_is_a_slip_only_in_an_unsteady_hand(tremor, closed):
+    upper = line((-1, 0.02), (-1, 1), (1, 1), (1, 0), (0.7, 0), (0.7, 0.3), (-0.7, 0.3), (-0.7, 0.02), (-1, 0.02))
+    upper += tremor * np.random.default_rng(0).normal(size=upper.shape)
+    solid, _ = read(image=pixels(upper, upper * (1, -1)))
+    assert solid(0, 0) == closed
 
 
 @pytest.mark.parametrize("gap", [0.02, 0.1, 0.25])

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from ..frame import Array
 from . import raster
+from .centring import outward_shift
 from .gaps import fill_outline, join_doubled, overshoots
 from .ink import LINE, Page
 from .tremor import steadied
@@ -72,8 +73,8 @@ class Figure:
         return replace(self, filled=self.filled & ~(raster.grow(opened, 1) & (self.page.ink <= LINE)))
 
     @cached_property
-    def _core(self) -> tuple[Array, Array]:
-        """The area inside the pen's middle, and the spines of parts too thin to have one."""
+    def _core(self) -> tuple[Array, Array, bool]:
+        """The area inside the pen's middle, the spines of parts too thin to have one, and whether the hand is steady."""
         depth = raster.depth(self.filled) - 0.5
         half = self.pen_px / 2
         thin = self.filled & (depth < half + THINNEST_LIMB_PX) & (depth >= 0.25 * half)
@@ -81,25 +82,40 @@ class Figure:
         # A blot on the outline has a spine too, but a short one.
         parts, _ = raster.label(raster.grow(spines, 1), diagonally=True)
         lengths = np.array([0] + [max(parts[window].shape) for window in ndimage.find_objects(parts)])
-        return steadied(depth > half), spines & (lengths > 1.2 * self.pen_px + 4)[parts]
+        body = depth > half
+        calm = steadied(body)
+        return calm, spines & (lengths > 1.2 * self.pen_px + 4)[parts], calm is body
+
+    @cached_property
+    def _outline(self) -> tuple[Array, Array]:
+        """The distance to the outline in whole pixels, and how much further out the pen's middle lies."""
+        body, spines, steady = self._core
+        radius = max(min(self.pen_px / 2, 0.015 * FIGURE_PX), THINNEST_LIMB_PX)
+        limbs = raster.greatest(spines, raster.disc(radius))
+        distance = raster.signed_distance(body | limbs if (body | limbs).any() else self.filled, 1.0)
+        if not (steady and self.pen_px):
+            return distance, np.zeros_like(distance)
+        return distance, outward_shift(distance, self.page.ink, self.pen_px) * ~raster.grow(limbs, 2)
 
     @cached_property
     def box(self) -> Array:
         """[[left, bottom], [right, top]] in pixels."""
-        body, spines = self._core
-        return raster.bounds(body | spines if (body | spines).any() else self.filled)
+        body, spines, _ = self._core
+        core, shift = body | spines if (body | spines).any() else self.filled, self._outline[1]
+        box = raster.bounds(core)
+        for side, axis in np.ndindex(2, 2):
+            last = int(box[side, axis]) - side
+            box[side, axis] += (2 * side - 1) * np.median(shift.take(last, 1 - axis)[core.take(last, 1 - axis)])
+        return box
 
     @cached_property
     def distance(self) -> Array:
         """Pixels to the outline, negative inside."""
-        body, spines = self._core
-        radius = max(min(self.pen_px / 2, 0.015 * FIGURE_PX), THINNEST_LIMB_PX)
-        solid = body | raster.greatest(spines, raster.disc(radius))
-        return raster.signed_distance(solid if solid.any() else self.filled, 1.0)
+        return np.subtract(*self._outline)
 
     def mirrored(self) -> "Figure":
         """This figure and its mirror image from left to right, in the same box."""
-        columns = (int(self.box[:, 0].sum()) - 1 - np.arange(self.filled.shape[1])).clip(0, self.filled.shape[1] - 1)
+        columns = (round(self.box[:, 0].sum()) - 1 - np.arange(self.filled.shape[1])).clip(0, self.filled.shape[1] - 1)
         page = Page(np.maximum(self.page.ink, self.page.ink[:, columns]))
         return replace(self, page=page, filled=self.filled | self.filled[:, columns])
 

@@ -9,7 +9,7 @@ from ..frame import Array
 #: Along the outline, in pixels: the blur that hides the pixels' staircase, and the one that hides a tremor.
 FINE_PX, COARSE_PX = 2.5, 11.0
 #: An outline trembles if even its calmest third strays this far from its smooth course, in pixels.
-STEADY_PX = 0.15
+STEADY_PX = 0.22
 #: What strays this many times as far as that, or further than the second figure, is a corner or a detail.
 DETAIL, DETAIL_PX = 12.0, 7.0
 
