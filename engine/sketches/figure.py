@@ -74,7 +74,7 @@ class Figure:
 
     @cached_property
     def _core(self) -> tuple[Array, Array, bool]:
-        """The area inside the pen's middle, the spines of parts too thin to have one, and whether the hand is steady."""
+        """The area inside the pen's middle, the spines of parts too thin to have one, and whether it is steady."""
         depth = raster.depth(self.filled) - 0.5
         half = self.pen_px / 2
         thin = self.filled & (depth < half + THINNEST_LIMB_PX) & (depth >= 0.25 * half)
