@@ -17,6 +17,8 @@ from .reading import read_figure
 
 #: The outline's direction is judged over this many of a figure's pixels, which irons out a hand's tremor.
 DIRECTION_BLUR_PX = 2.0
+#: A drawing whose middle is this near to X = 0, in shape units, is put exactly there, for Blender's mirror tools.
+ON_AXIS = 0.001
 _FROM_CANVAS = raster.affine(CANVAS_PITCH, -CANVAS_RADIUS)
 
 
@@ -120,4 +122,6 @@ def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] =
         stretch = stretch.clip(stretch[size.argmax()] / 3, stretch[size.argmax()] * 3)
         to_shape[view] = raster.affine(stretch, -stretch * figure.box.mean(axis=0))
     scale = float(np.ptp(box, axis=0).max() / 2) if placed else 1.0
-    return Drawing(sketches, figures, to_shape, box.mean(axis=0), scale, tuple(notes))
+    centre = box.mean(axis=0)
+    centre[0] *= abs(centre[0]) > ON_AXIS * scale
+    return Drawing(sketches, figures, to_shape, centre, scale, tuple(notes))
