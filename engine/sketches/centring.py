@@ -20,6 +20,7 @@ def outward_shift(distance: Array, ink: Array, pen_px: float) -> Array:
     near = ink * (np.abs(distance) < pen_px / 2 + 1.5)
     weight = raster.blur(length, BLUR_PX) + 1e-6
     whole, outer = (raster.blur(part, BLUR_PX) / weight for part in (near, near * (distance + 0.5).clip(0, 1)))
-    on_line = length >= 0.5 * length.max()
+    if not (on_line := length > 0.5).any():
+        return np.zeros_like(distance)
     excess = raster.blur(length * (outer - np.percentile(whole[on_line], 30) / 2), BLUR_PX) / weight
     return excess.clip(-MOST_SHIFT_PX, MOST_SHIFT_PX)
