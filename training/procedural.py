@@ -1,6 +1,7 @@
 """Random shapes of the kinds that people draw first. Parts overlap; only the outer surface counts."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -8,10 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from ..engine.data import Mesh, unit
 from ..engine.frame import Array
+from .animals import animal, figure
 from .buildings import frame, house, tower
+from .craft import aeroplane, boat
 from .furniture import cabinet, sofa, stand
 from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism, skin
 from .vehicles import vehicle
+from .wares import bent, radial, sawn, turning
 
 
 def primitive(rng: Random) -> Mesh:
@@ -167,20 +171,35 @@ def blob(rng: Random) -> Mesh:
     return place(sphere, np.exp(bumps)[:, None] * rng.uniform(0.55, 1, 3))
 
 
-#: Each generator, and whether its shapes have a front.
-GENERATORS: dict[str, tuple[Callable[[Random], Mesh], bool]] = {
-    "primitive": (primitive, False),
-    "assembly": (assembly, False),
-    "vessel": (vessel, False),
-    "blob": (blob, False),
-    "creature": (creature, True),
-    "craft": (craft, True),
-    "seat": (seat, True),
-    "house": (house, False),
-    "tower": (tower, False),
-    "frame": (frame, False),
-    "cabinet": (cabinet, False),
-    "stand": (stand, False),
-    "sofa": (sofa, True),
-    "vehicle": (vehicle, True),
+class Generator(NamedTuple):
+    """One kind of shape."""
+
+    build: Callable[[Random], Mesh]
+    has_front: bool
+    weight: int  #: how often it is drawn, against the others
+
+
+GENERATORS = {
+    "primitive": Generator(primitive, False, 2),
+    "assembly": Generator(assembly, False, 2),
+    "vessel": Generator(vessel, False, 2),
+    "blob": Generator(blob, False, 1),
+    "turning": Generator(turning, False, 3),
+    "bent": Generator(bent, False, 2),
+    "sawn": Generator(sawn, False, 1),
+    "radial": Generator(radial, False, 1),
+    "creature": Generator(creature, True, 1),
+    "animal": Generator(animal, True, 6),
+    "figure": Generator(figure, True, 3),
+    "craft": Generator(craft, True, 1),
+    "aeroplane": Generator(aeroplane, True, 3),
+    "boat": Generator(boat, True, 1),
+    "vehicle": Generator(vehicle, True, 2),
+    "seat": Generator(seat, True, 2),
+    "sofa": Generator(sofa, True, 2),
+    "cabinet": Generator(cabinet, False, 2),
+    "stand": Generator(stand, False, 2),
+    "house": Generator(house, False, 4),
+    "tower": Generator(tower, False, 2),
+    "frame": Generator(frame, False, 2),
 }

@@ -9,18 +9,20 @@ import trimesh
 
 from ..engine.data import Mesh, OrthosketchError
 from .procedural import GENERATORS
-from .variation import caricature, mix, strip, subdivide, warp
+from .variation import caricature, mix, strip, subdivide, tip, warp
 
 MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
 #: Meshes in folders of these names are known to face -Y; all others are shown from every side.
 FACING_CATEGORIES = {"character", "creature", "aircraft", "chair", "vehicle"}
-PROCEDURAL_SHARE = 0.27
+PROCEDURAL_SHARE = 0.4
 #: Even on its first use, a mesh is varied this often.
 VARIED_SHARE = 0.5
 #: Of the varied meshes, these shares get parts of another, lose parts and are subdivided.
 MIXED_SHARE, STRIPPED_SHARE, SUBDIVIDED_SHARE = 0.3, 0.25, 0.3
 #: How often a varied mesh of each category is made a caricature. Straight edges would bend.
 CARICATURE_SHARES = {"character": 0.8, "creature": 0.8, "aircraft": 0.25, "prop": 0.1}
+#: How often a varied mesh of each category is laid on another side. Others have a way up that is worth learning.
+TIPPED_SHARES = {"prop": 0.3}
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,18 @@ class Recipe:
     def build(self) -> Mesh:
         rng = np.random.default_rng(self.seed)
         if self.source in GENERATORS:
-            return normalise(GENERATORS[self.source][0](rng))
+            return normalise(GENERATORS[self.source].build(rng))
         mesh = normalise(load_mesh(Path(self.source)))
         if self.donor:
             mesh = normalise(mix(mesh, normalise(load_mesh(Path(self.donor))), rng))
         if self.warped:
             if rng.random() < STRIPPED_SHARE:
                 mesh = normalise(strip(mesh, rng))
-            if rng.random() < CARICATURE_SHARES.get(Path(self.source).parent.name, 0):
+            category = Path(self.source).parent.name
+            if rng.random() < CARICATURE_SHARES.get(category, 0):
                 mesh = normalise(caricature(mesh, rng))
+            if rng.random() < TIPPED_SHARES.get(category, 0):
+                mesh = normalise(tip(mesh, rng))
             mesh = normalise(warp(subdivide(mesh) if rng.random() < SUBDIVIDED_SHARE else mesh, rng))
         return mesh
 
@@ -93,7 +98,8 @@ def plan_shapes(folder: Path, count: int, seed: int) -> list[Recipe]:
             copy = k >= len(paths) or rng.random() < VARIED_SHARE
             donor = str(paths[rng.integers(len(paths))]) if copy and rng.random() < MIXED_SHARE else ""
             plans.append((str(paths[order[k % len(paths)]]), copy, category in FACING_CATEGORIES, donor))
-    for name in rng.choice(list(GENERATORS), max(count - len(plans), 0)):
-        plans.append((str(name), False, GENERATORS[name][1], ""))
+    odds = np.array([generator.weight for generator in GENERATORS.values()])
+    for name in rng.choice(list(GENERATORS), max(count - len(plans), 0), p=odds / odds.sum()):
+        plans.append((str(name), False, GENERATORS[name].has_front, ""))
     chosen = (plans[k] for k in rng.permutation(len(plans))[:count])
     return [Recipe(plan[0], int(rng.integers(2**62)), *plan[1:]) for plan in chosen]

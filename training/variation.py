@@ -2,6 +2,7 @@
 
 import numpy as np
 import trimesh
+from scipy.spatial.transform import Rotation
 
 from ..engine.data import Mesh
 from ..engine.frame import Array
@@ -22,6 +23,12 @@ def warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     if np.isclose(box[0], box[1], 0.05):  # Keeps turned forms round.
         waves[:, :2], shifts[:, :2], stretch[1] = 0, 0, stretch[0]
     return Mesh((position + waves + shifts) * box * stretch, mesh.faces)
+
+
+def tip(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """`mesh` turned about X: onto its back, front or head, or now and then by any angle."""
+    angle = rng.uniform(-1, 1) if rng.random() < 0.25 else rng.integers(1, 4) * np.pi / 2
+    return Mesh(Rotation.from_euler("x", angle).apply(mesh.vertices), mesh.faces)
 
 
 def subdivide(mesh: Mesh) -> Mesh:
