@@ -7,6 +7,10 @@ from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
 from orthosketch.engine.isosurface import isosurface
 from orthosketch.engine.symmetry import mirrored
 from orthosketch.scene import quads
+from orthosketch.training.drawings import line_drawing
+from orthosketch.training.parts import block, join, rod
+from orthosketch.training.score import silhouette_gap
+from orthosketch.training.shapes import normalise
 from paper import box, example, oval, pixels
 from scipy.spatial import KDTree
 from solids import assert_solid, judged
@@ -45,6 +49,15 @@ def test_mirroring_leaves_no_shell_where_a_dent_opened_on_the_other_side():
     mesh = mirrored(isosurface(level, np.full(3, -1.2), 2.4 / 39))
     assert_solid(mesh)
     assert judged(mesh).body_count == 1
+
+
+@pytest.mark.parametrize("radius", [0.008, 0.012])
+def test_thin_crossed_legs_stay_whole(radius):
+    legs = [rod((-x, -y, 0.5), (x, y, -0.5), radius) for x, y in ((0.7, 0.3), (-0.7, 0.3), (0, -0.5))]
+    table = join(block((-1, -0.6, 0.48), (1, 0.6, 0.54)), *legs)
+    mesh = reconstruct(*(line_drawing(normalise(table), view) for view in ("front", "side")))
+    assert judged(mesh).body_count == 1
+    assert silhouette_gap(mesh, normalise(table), ("front", "side")) < 1.5
 
 
 def test_parts_that_were_drawn_apart_stay_apart():

@@ -92,6 +92,11 @@ class Cells:
         everything = (*parts, hints.astype(np.float32), crossed, spots)
         return cls(*(torch.from_numpy(part).to(sketches.ink.device) for part in everything))
 
+    @property
+    def shares(self) -> Tensor:
+        """For each pair, how much of the cell's rim it makes up."""
+        return self.hints[:, -2]
+
     def mean(self, pictures: Tensor) -> Tensor:
         """The mean of `pictures` (b, 3, n, n) in each cell."""
         sums = torch.bincount(self.owners, pictures.take(self.pixels).float(), len(self.area))
@@ -118,7 +123,7 @@ class Round(nn.Module):
         normed, (cell, neighbour) = self.norm(nodes), cells.pairs
         own, other = self.ends(normed).float().chunk(2, dim=1)
         said = functional.relu(own.index_select(0, cell) + other.index_select(0, neighbour) + borders)
-        mean = _summed(said * cells.hints[:, -2, None], cell, len(nodes))
+        mean = _summed(said * cells.shares[:, None], cell, len(nodes))
         loudest = torch.zeros_like(mean).scatter_reduce(0, cell[:, None].expand_as(said), said, "amax")
         return nodes + self.update(torch.cat([normed, mean, loudest], dim=1))
 

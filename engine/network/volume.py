@@ -20,6 +20,8 @@ HULL_MARGIN = 0.02
 LOWERED_MARGIN = 0.006
 #: A ray through a silhouette gets this deep into the shape, and the field is lowered by at most so much for it.
 LEAST_DEPTH, MOST_SHORTFALL = 0.005, 0.04
+#: On a silhouette's spine, the distance to the outline grows by less than this slope in any direction.
+SPINE_SLOPE = 0.4
 #: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
 FRINGE = 0.05
 #: Points per call of the MLP. Its activations then stay in the CPU's cache.
@@ -45,11 +47,14 @@ def _shortfall(distance: Tensor, view: str, outline: Tensor, pitch: float) -> Te
     would vanish. Lowering the whole ray makes the part appear where it is most likely.
     """
     least = distance.amin(dim=2 - DEPTH_AXIS[view])
-    missing = (least - outline.clamp(min=-LEAST_DEPTH)).clamp(0, MOST_SHORTFALL) * (outline < 0)
+    spine = (outline < pitch / 4) & (outline + _widest(-outline, 1) < SPINE_SLOPE * pitch)
+    wanted = torch.where(spine, -LEAST_DEPTH, outline.clamp(min=-LEAST_DEPTH))
+    missing = (least - wanted).clamp(0, MOST_SHORTFALL) * (wanted < 0)
     # A narrow fringe beside what is already there comes from views that disagree. Snapping does better with it.
+    # A gap as narrow on the spine is a broken strut, and one far from the outline is a hole in a wall.
     fringe = max(round(FRINGE / pitch), 1)
     lost = missing * (_widest(-least, fringe) < 0)
-    missing = missing * (_widest(lost, 2 * fringe) > 0)
+    missing = missing * ((_widest(lost, 2 * fringe) > 0) | spine | (outline < -FRINGE))
     return functional.avg_pool2d(_widest(missing, 1)[None], 3, 1, 1)[0]
 
 
