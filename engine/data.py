@@ -28,6 +28,13 @@ class OrthosketchError(ValueError):
     """A problem that the user can mend. The message is one sentence, fit to show as it is."""
 
 
+class EmptyShapeError(OrthosketchError):
+    """The sketches were read, but nothing solid came of them."""
+
+    def __init__(self, message: str = "The sketches enclose too little to make a shape of.") -> None:
+        super().__init__(message)
+
+
 @dataclass(frozen=True)
 class Mesh:
     """A triangle mesh."""

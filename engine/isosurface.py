@@ -3,7 +3,7 @@
 import numpy as np
 from skimage.measure import marching_cubes
 
-from .data import Mesh, OrthosketchError, unit
+from .data import EmptyShapeError, Mesh, unit
 from .frame import Array
 from .solid import make_solid
 from .topology import Wiring, vertex_normals
@@ -18,7 +18,7 @@ def isosurface(level: Array, origin: Array, pitch: float) -> Mesh:
         vertices, faces, _, _ = marching_cubes(level, 0, gradient_direction="ascent")
         mesh = make_solid(Mesh((origin + pitch * vertices[:, ::-1]).astype(np.float32), faces))
     if not len(mesh.faces):
-        raise OrthosketchError("The sketches enclose too little to make a shape of.")
+        raise EmptyShapeError
     return mesh
 
 

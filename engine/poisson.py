@@ -12,7 +12,7 @@ import numpy as np
 from scipy import fft, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from .data import Mesh, OrthosketchError, Points
+from .data import EmptyShapeError, Mesh, Points
 from .frame import CANVAS_PITCH, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, Array
 from .isosurface import isosurface, relax
 from .sketches import raster
@@ -125,7 +125,7 @@ def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wi
     """A closed surface through `points`, within the `outlines` of a drawing's canvas."""
     positions, normals = points.positions.astype(np.float32), points.normals.astype(np.float32)
     if not (len(positions) and np.isfinite(positions + normals).all() and (positions != positions[0]).any()):
-        raise OrthosketchError("The sketches gave no points to make a surface from.")
+        raise EmptyShapeError("The sketches gave no points to make a surface from.")
     low, high = (np.array([end(axis) for axis in positions.T]) for end in (np.min, np.max))
     pitch = _pitch(positions - low, high - low)
     counts = np.array([fft.next_fast_len(int(side / pitch) + 2 * PADDING + 2, real=True) for side in high - low])

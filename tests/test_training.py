@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -27,7 +28,7 @@ from orthosketch.training.optimiser import Muon
 from orthosketch.training.procedural import GENERATORS
 from orthosketch.training.retrieval import near_duplicates
 from orthosketch.training.samples import random_batch
-from orthosketch.training.score import score, silhouette_gap
+from orthosketch.training.score import Score, score, silhouette_gap
 from orthosketch.training.shapes import Recipe
 from orthosketch.training.styles import STYLES
 from paper import example
@@ -185,6 +186,18 @@ def test_evaluation_finds_a_ball_and_a_box_well_made(meshes):
     outcomes = evaluate(meshes, Trial((VIEWS,)), 1)
     assert max(outcome.score.chamfer for outcome in outcomes) < 0.015
     assert "| front + side + top | all | 2 |" in table(outcomes)
+
+
+def test_an_empty_result_is_named_and_the_others_are_scored(meshes, tmp_path):
+    blind = PaperNetwork(4)
+    for decoder in blind.decoders:
+        torch.nn.init.constant_(decoder.out.bias, -99)
+    save_network(blind, tmp_path / "blind.safetensors")
+    empty = evaluate(meshes, Trial((VIEWS,), model=tmp_path / "blind.safetensors"), 1)[0]
+    scored = replace(empty, score=Score(0.25, 1, 1, 1, 1, 1), silhouette_px=1, solid=True)
+    text = table([empty, scored])
+    assert "| all | 2 | 0.2500 |" in text
+    assert text.endswith("| 1 |\n\nEmpty, and left out of the means: ball (front + side + top).")
 
 
 @pytest.mark.parametrize(("method", "ball_is_close"), [("hull", False), ("retrieval", True)])

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import trimesh
 from PIL import Image
 
 from ..engine import pipeline
-from ..engine.data import Mesh, Options, OrthosketchError, Sketch
+from ..engine.data import EmptyShapeError, Mesh, Options, OrthosketchError, Sketch
 from ..engine.frame import CANVAS_PITCH, CANVAS_RADIUS, Array
 from ..engine.isosurface import isosurface
 from ..engine.sketches.drawing import Drawing, prepare
@@ -25,6 +25,8 @@ from .shaky import shaky
 from .shapes import find_meshes, load_mesh, normalise
 
 TILE_PX = 200
+#: For a shape that came out empty.
+NO_SCORE = Score(*[np.nan] * len(fields(Score)))
 #: Each column's heading and decimals.
 COLUMNS = {
     "Chamfer": 4,
@@ -97,6 +99,9 @@ def _attempt(path: Path, views: tuple[str, ...], trial: Trial, library: Library 
         result = _result(
             prepare({view: Sketch(_image(path, reference, view, trial)) for view in views}), trial, library
         )
+    except EmptyShapeError:
+        pictures = [Image.new("RGB", (TILE_PX, TILE_PX), "white"), shaded(reference, TILE_PX)]
+        return Outcome(path, views, NO_SCORE, np.nan, False, pictures)
     except OrthosketchError as error:
         raise OrthosketchError(f"{path.stem}: {error}") from None
     pictures = [shaded(mesh, TILE_PX) for mesh in (result, reference)]
@@ -131,4 +136,7 @@ def table(outcomes: list[Outcome]) -> str:
             lines.append(
                 f"| {' + '.join(views)} | {name} | {len(group)} | {cells} | {sum(one.solid for one in group)} |"
             )
+    empty = [f"{one.mesh.stem} ({' + '.join(one.views)})" for one in outcomes if np.isnan(one.score.chamfer)]
+    if empty:
+        lines += ["", f"Empty, and left out of the means: {', '.join(empty)}."]
     return "\n".join(lines)

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ..engine.data import Mesh, OrthosketchError
+from ..engine.data import EmptyShapeError, Mesh
 from ..engine.frame import CAMERAS, CANVAS_PX, Array
 from ..engine.network.features import SketchBatch
 from ..engine.network.field import Field
@@ -69,7 +69,7 @@ def trace_shapes(
     for index in tqdm(rng.integers(len(corpus), size=count), "Tracing shapes", mininterval=5):
         try:
             views = _pairs(field, corpus[index], recipes[index], rng)
-        except OrthosketchError:  # The field left this shape empty.
+        except EmptyShapeError:
             continue
         for view in views:
             used = view[..., TRACED].nonzero()

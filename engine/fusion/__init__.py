@@ -1,6 +1,6 @@
 """Make the 12 views agree, and merge them into one cloud of points."""
 
-from ..data import Maps, OrthosketchError, Points
+from ..data import EmptyShapeError, Maps, Points
 from .alignment import align
 from .cloud import Cloud
 from .depths import solve_depths
@@ -22,5 +22,5 @@ def fuse(maps: Maps, rounds: int = ROUNDS) -> Points:
 
 def _enough(cloud: Cloud) -> Cloud:
     if len(cloud.depth) < FEWEST_POINTS:
-        raise OrthosketchError("The sketches enclose too little to make a shape of.")
+        raise EmptyShapeError
     return cloud

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..data import OrthosketchError
+from ..data import EmptyShapeError
 from ..frame import CAMERAS, CANVAS_RADIUS, VIEW_AXES, VIEWS
 from .features import SketchBatch
 from .grid import Grid, read
@@ -76,7 +76,7 @@ def trace(grid: Grid, sketches: SketchBatch, views: list[int]) -> tuple[Tensor, 
     cameras = torch.from_numpy(CAMERAS[views]).to(grid.distance.device)
     cells = ((grid.distance < CLOSE / 2) & (grid.distance > -0.6 * grid.pitch)).flatten().nonzero()[:, 0]
     if not len(cells):
-        raise OrthosketchError("The sketches enclose no shape that all of their views agree on.")
+        raise EmptyShapeError("The sketches enclose no shape that all of their views agree on.")
     shell = grid.centres(cells)
     radius = float(shell.norm(dim=1).max()) + 3 * grid.pitch
     # The cameras together see each bit of surface three times, and the shell is 1.3 cells thick.
