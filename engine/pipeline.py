@@ -4,7 +4,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .data import FINISHING, FUSING, MESHING, PREDICTING, SNAPPING, Maps, Mesh, Options, Progress, Reconstruction
+from .data import (
+    FINISHING,
+    FUSING,
+    MESHING,
+    PREDICTING,
+    SNAPPING,
+    EmptyShapeError,
+    Maps,
+    Mesh,
+    Options,
+    Progress,
+    Reconstruction,
+)
 from .decimation import decimate
 from .fusion import fuse
 from .isosurface import isosurface
@@ -16,6 +28,7 @@ from .sharpening import sharpen
 from .sketches.drawing import Drawing
 from .sketches.holes import open_holes
 from .snapping import snap
+from .solid import outer_parts
 from .symmetry import mirrored
 
 
@@ -52,8 +65,10 @@ def run(
         progress(SNAPPING)
         mesh = snap(mesh, wiring, drawing.outlines())
     progress(FINISHING)
-    if symmetric:
-        mesh = mirrored(mesh)
+    # A loose sheet that was very thin may have turned inside out by now. Both calls drop it.
+    mesh = mirrored(mesh) if symmetric else outer_parts(mesh)
+    if not len(mesh.faces):
+        raise EmptyShapeError
     if options.faces:
         mesh = decimate(mesh, int(options.faces), symmetric)
     result = Reconstruction(

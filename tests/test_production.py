@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
+from orthosketch.engine import Mesh, OrthosketchError, Sketch, pipeline, reconstruct
 from orthosketch.engine.isosurface import isosurface
 from orthosketch.engine.symmetry import mirrored
 from orthosketch.scene import quads
@@ -63,6 +63,17 @@ def test_thin_crossed_legs_stay_whole(radius):
 def test_parts_that_were_drawn_apart_stay_apart():
     front = Sketch(strokes=(oval(0.47, 0.47, (-0.53, 0)), oval(0.47, 0.47, (0.53, 0))))
     assert judged(reconstruct(front, Sketch(strokes=(oval(0.47, 0.47),)))).body_count == 2
+
+
+def test_a_part_that_turned_inside_out_is_dropped(monkeypatch):
+    def flip_left(mesh, *_):
+        return Mesh(np.where(mesh.vertices[:, :1] < 0, mesh.vertices * (1, 1, -1), mesh.vertices), mesh.faces)
+
+    monkeypatch.setattr(pipeline, "snap", flip_left)
+    front = Sketch(strokes=(oval(0.47, 0.47, (-0.53, 0)), oval(0.47, 0.47, (0.53, 0))))
+    mesh = reconstruct(front, Sketch(strokes=(oval(0.47, 0.47),)), symmetry=False)
+    assert_solid(mesh)
+    assert mesh.vertices[:, 0].min() > 0
 
 
 @pytest.mark.parametrize(
