@@ -87,7 +87,7 @@ def radial(rng: Random) -> Mesh:
     spoke = place(prism() if rng.random() < 0.5 else ball(), size)
     angles = rng.normal(0, 0.5, 2) * (rng.random(2) < 0.4)
     spoke = Mesh(Rotation.from_euler("xy", angles).apply(spoke.vertices) + np.array((1 - size[0], 0, 0)), spoke.faces)
-    parts = [place(prism(CIRCLE), (hub, hub, deep)), around(spoke, int(rng.integers(3, 6 + 12 * hub)))]
+    parts = [place(prism(CIRCLE), (hub, hub, deep)), around(spoke, int(rng.integers(3, int(6 + 12 * hub))))]
     if rng.random() < 0.35 and not angles[1]:
         parts.append(_sweep(np.vstack([CIRCLE, CIRCLE[:1]]), CIRCLE[::4] * (rng.uniform(0.05, 0.2), deep)))
     if rng.random() < 0.4:
