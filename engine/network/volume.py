@@ -22,6 +22,8 @@ LOWERED_MARGIN = 0.006
 LEAST_DEPTH, MOST_SHORTFALL = 0.005, 0.04
 #: On a silhouette's spine, the distance to the outline grows by less than this slope in any direction.
 SPINE_SLOPE = 0.4
+#: Along a ray through struts, the field is this near its least value for no more than this length, in shape units.
+NEARLY_LEAST, DEEPEST_STRUT = 0.01, 0.15
 #: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
 FRINGE = 0.05
 #: Points per call of the MLP. Its activations then stay in the CPU's cache.
@@ -46,8 +48,12 @@ def _shortfall(distance: Tensor, view: str, outline: Tensor, pitch: float) -> Te
     Where the network cannot tell at what depth a thin part lies, it is nowhere more likely than not, and a wing
     would vanish. Lowering the whole ray makes the part appear where it is most likely.
     """
-    least = distance.amin(dim=2 - DEPTH_AXIS[view])
+    along = 2 - DEPTH_AXIS[view]
+    least = distance.amin(dim=along)
     spine = (outline < pitch / 4) & (outline + _widest(-outline, 1) < SPINE_SLOPE * pitch)
+    # A wing seen edge-on has a spine too, but lowering that would widen the wing all round.
+    likely = (distance < least.unsqueeze(along) + NEARLY_LEAST).sum(dim=along, dtype=torch.int16)
+    spine &= likely * pitch < DEEPEST_STRUT
     wanted = torch.where(spine, -LEAST_DEPTH, outline.clamp(min=-LEAST_DEPTH))
     missing = (least - wanted).clamp(0, MOST_SHORTFALL) * (wanted < 0)
     # A narrow fringe beside what is already there comes from views that disagree. Snapping does better with it.
