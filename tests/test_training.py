@@ -12,7 +12,7 @@ import trimesh
 from orthosketch import cli
 from orthosketch.engine import Mesh, OrthosketchError, Sketch, reconstruct
 from orthosketch.engine.data import unit
-from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEW_AXES, VIEWS
+from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, VIEW_AXES, VIEWS, pixel_centres
 from orthosketch.engine.network.layers import sample, sample_wide
 from orthosketch.engine.network.model import BUNDLED_WEIGHTS, FORMAT_VERSION, load_network, save_network
 from orthosketch.engine.network.paper import PaperNetwork
@@ -21,13 +21,13 @@ from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.training import loop
 from orthosketch.training.adversary import Critic
-from orthosketch.training.corpus import render_record
+from orthosketch.training.corpus import OUTLINE_STEP, render_record
 from orthosketch.training.evaluate import Trial, evaluate, table
 from orthosketch.training.lines import signed_distance
 from orthosketch.training.optimiser import Muon
 from orthosketch.training.procedural import GENERATORS
 from orthosketch.training.retrieval import near_duplicates
-from orthosketch.training.samples import random_batch
+from orthosketch.training.samples import Pose, draw_sample, random_batch
 from orthosketch.training.score import Score, score, silhouette_gap
 from orthosketch.training.shapes import Recipe
 from orthosketch.training.styles import STYLES
@@ -135,7 +135,31 @@ def test_each_adversarial_term_trains_only_its_own_side():
 
 def test_training_and_the_engine_measure_outlines_alike():
     solid = np.pad(raster.disc(20), 9)
-    assert signed_distance(solid) == pytest.approx(raster.signed_distance(solid, 0.5) * CANVAS_PITCH, abs=1e-5)
+    found = signed_distance(solid, np.zeros(solid.shape))
+    assert found == pytest.approx(raster.signed_distance(solid, 0.5) * CANVAS_PITCH, abs=1e-5)
+
+
+def test_a_stored_outline_is_true_to_a_fraction_of_a_pixel(tmp_path):
+    trimesh.creation.cylinder(1, 1, 256).export(path := tmp_path / "drum.ply")
+    outline = render_record(Recipe(str(path), 0, False, True))["outlines"][2, 0] * OUTLINE_STEP
+    across = pixel_centres(CANVAS_PX, CANVAS_RADIUS)
+    truth = np.hypot(across, across[:, None]) - 1
+    assert (outline - truth)[np.abs(truth) < CANVAS_PITCH].std() < 0.15 * CANVAS_PITCH
+
+
+def test_the_ink_does_not_give_away_whether_a_window_is_open(tmp_path):
+    def drawn(glazed):
+        frame = trimesh.creation.annulus(0.5, 1, 0.6)
+        mesh = frame + trimesh.creation.cylinder(0.7, 0.1) if glazed else frame
+        mesh.export(path := tmp_path / "window.ply")
+        record, pose = render_record(Recipe(str(path), 0, False, True)), Pose([0, 1, 2], np.ones(3))
+        return [draw_sample(record, pose, (2,), np.random.default_rng(seed), False) for seed in range(12)]
+
+    unknown = [(one, other) for one, other in zip(drawn(False), drawn(True), strict=True) if one[1][2, 128, 128] < 0]
+    assert len(unknown) > 3
+    for (ink, _, truth), (other_ink, _, other_truth) in unknown:
+        assert truth[2, 128, 128] > 0 > other_truth[2, 128, 128]
+        assert (ink - other_ink)[2, 40:-40, 40:-40].abs().max() < 0.01
 
 
 def test_training_needs_no_library_that_a_bare_gpu_machine_lacks():

@@ -40,7 +40,7 @@ def render_record(recipe: Recipe) -> Array:
     """One RECORD."""
     rng = np.random.default_rng(recipe.seed)
     mesh = recipe.build()
-    caster, edges, crease_degrees = Caster(mesh), Edges.of(mesh), rng.uniform(32, 58)
+    caster, edges, crease_degrees = Caster(mesh), Edges.of(mesh), rng.uniform(32, 66)
     record = np.zeros((), RECORD)
     style = STYLES[rng.integers(len(STYLES))] if rng.random() < STYLED_SHARE else None
     lines, outlines = [], []

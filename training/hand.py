@@ -19,7 +19,7 @@ def noise(rng: np.random.Generator, knots: int, channels: int = 1) -> Tensor:
 
 def wobble(rng: np.random.Generator) -> Tensor:
     """Where each pixel strays to, (2, n, n) in shape units: misjudged proportions and a tremor."""
-    return rng.uniform(0, 0.012) * noise(rng, 5, 2) + rng.uniform(0, 0.007) * noise(rng, 40, 2)
+    return rng.uniform(0, 0.012) * noise(rng, 5, 2) + rng.uniform(0, 0.009) * noise(rng, 40, 2)
 
 
 def stroke(distance: Tensor, width_px: float) -> Tensor:
@@ -27,14 +27,23 @@ def stroke(distance: Tensor, width_px: float) -> Tensor:
     return (width_px / 2 + 0.5 - distance.abs() / CANVAS_PITCH).clamp(0, min(width_px, 1))
 
 
+def widened(lines: Tensor, width_px: float) -> Tensor:
+    """One-pixel `lines` drawn with a pen of another width."""
+    spread = min(max(width_px - 1.2, 0) / 1.3, 1)
+    if spread:
+        lines = lines.lerp(functional.avg_pool2d(lines[None], 3, 1, 1)[0], spread)
+    return (lines * width_px).clamp(max=1)
+
+
 def ink_by_hand(lines: Tensor, silhouette: Tensor, rng: np.random.Generator) -> Tensor:
     """Redraw one-pixel `lines` around a `silhouette` (a signed distance) in a random manner."""
-    width_px = rng.uniform(1, 3.5)
+    width_px = 0.8 * 3.5 ** rng.random()
     if rng.random() < 0.5:
-        lines = lines * (3 * (noise(rng, 14)[0] + rng.uniform(-0.5, 1.2))).clamp(0, 1)
-    if width_px > 1.8:
-        lines = (functional.avg_pool2d(lines[None], 3, 1, 1)[0] * width_px * 1.1).clamp(max=1)
-    ink = torch.maximum(lines, stroke(silhouette, width_px))
+        kept = 3 * (noise(rng, 14)[0] + rng.uniform(-0.5, 1.2))
+        lines = lines * torch.maximum(kept, stroke(silhouette, 4)).clamp(max=1)
+    ink = widened(lines, width_px)
+    if rng.random() < 0.12:
+        ink = torch.maximum(ink, stroke(silhouette, width_px * rng.uniform(1, 1.6)))
     if rng.random() < 0.15:
         ink = torch.maximum(ink, stroke(silhouette + 0.012 * (noise(rng, 10)[0] + 1).clamp(min=0), width_px))
     if rng.random() < 0.3:

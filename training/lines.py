@@ -55,27 +55,39 @@ def draw_lines(
     for offset in (1e-3, -1e-3):
         beside = points[hidden] + np.pad(offset * sideways[edge[hidden]], ((0, 0), (0, 1)))
         hidden = hidden[caster.blocked(beside @ camera + HIDDEN_DEPTH * camera[2], camera[2])]
-    weight = length[edge] / steps[edge] / pitch
-    weight[hidden] = 0
-    pixels = (points[:, :2] + CANVAS_RADIUS) / pitch - 0.5
-    return _splat(pixels, weight * contour[edge], size), _splat(pixels, weight * ~contour[edge], size)
+    seen = np.ones(len(edge), bool)
+    seen[hidden] = False
+    middles, halves = (points[:, :2] + CANVAS_RADIUS) / pitch - 0.5, span[edge, :2] / (2 * pitch * steps[edge, None])
+    contours, creases = (seen & kind[edge] for kind in (contour, ~contour))
+    return _inked(middles[contours], halves[contours], size), _inked(middles[creases], halves[creases], size)
 
 
-def _splat(pixels: Array, weight: Array, size: int) -> Array:
-    pixels, weight = pixels[weight > 0], weight[weight > 0]
-    low = np.floor(pixels).astype(int)
-    coverage = np.zeros(size * size)
-    for step in ((0, 0), (0, 1), (1, 0), (1, 1)):
-        corner = low + step
-        share = (1 - np.abs(corner - pixels)).prod(axis=1)
-        coverage += np.bincount(corner[:, 1] * size + corner[:, 0], weight * share, size * size)
-    return np.minimum(coverage, 1).reshape(size, size)
+def _inked(middles: Array, halves: Array, size: int) -> Array:
+    """Coverage of segments that are at most a pixel long.
+
+    Edges that lie behind each other look like one. Were they darker, the network would read depth and holes off
+    the weight of a line, which no drawing shows.
+    """
+    middles, halves = (part.T.astype(np.float32)[..., None] for part in (middles, halves))
+    pixels = np.rint(middles) + np.indices((3, 3), np.float32).reshape(2, 1, 9) - 1
+    offsets = pixels - middles
+    along = ((offsets * halves).sum(axis=0) / (halves**2).sum(axis=0).clip(1e-12)).clip(-1, 1)
+    column, row = pixels.astype(int).reshape(2, -1).clip(0, size - 1)
+    coverage = np.zeros(size * size, np.float32)
+    np.maximum.at(coverage, row * size + column, 1 - np.linalg.norm(offsets - along * halves, axis=0).ravel())
+    return coverage.reshape(size, size)
 
 
-def signed_distance(solid: Array) -> Array:
-    """Shape units to the edge of `solid`, as the engine measures them, without the engine's OpenCV."""
-    to_rim = ndimage.distance_transform_edt(~solid | ndimage.binary_erosion(solid)).astype(np.float32)
-    return ndimage.gaussian_filter(np.where(solid, -to_rim, to_rim) - np.float32(0.5), 0.5) * CANVAS_PITCH
+def signed_distance(solid: Array, ink: Array) -> Array:
+    """Shape units to the edge of `solid`, to a fraction of a pixel where the `ink` of its contours shows that."""
+    inner, outer = solid & ~ndimage.binary_erosion(solid), ndimage.binary_dilation(solid) & ~solid
+    to_rim = ndimage.distance_transform_edt(~inner).astype(np.float32)
+    rough = ndimage.gaussian_filter(np.where(solid, -to_rim, to_rim) - np.float32(0.5), 0.5)
+    # A part as thin as its line has no edge but the line's own, and reading keeps that width too.
+    known = (inner | outer) & (ink > 0) & ndimage.binary_dilation(ndimage.binary_erosion(solid), iterations=2)
+    shift = np.where(known, np.where(solid, ink - 1, 1 - ink) - rough, 0)
+    total, weight = (ndimage.uniform_filter(part, 3) for part in (shift, known.astype(np.float32)))
+    return (rough + np.where(known, shift, total / (weight + 1e-2))) * CANVAS_PITCH
 
 
 def silhouettes(caster: Caster, camera: Array, ink: Array) -> tuple[Array, Array]:
@@ -85,5 +97,5 @@ def silhouettes(caster: Caster, camera: Array, ink: Array) -> tuple[Array, Array
     solid |= (ink > 0.4) & ~ndimage.binary_dilation(ndimage.binary_opening(solid), iterations=2)
     paper = ndimage.label(~solid & (ink < 0.2))[0]
     filled = solid | ndimage.binary_erosion(paper != paper[0, 0], np.ones((3, 3)))
-    true = signed_distance(solid)
-    return true, true if (filled ^ solid).sum() < 8 else signed_distance(filled)
+    true = signed_distance(solid, ink)
+    return true, true if (filled ^ solid).sum() < 8 else signed_distance(filled, ink)

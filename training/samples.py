@@ -14,15 +14,17 @@ from .corpus import OUTLINE_STEP
 
 #: How often each subset of front, side and top is shown.
 SUBSETS = {
-    (0, 1): 0.46,
-    (0, 1, 2): 0.24,
+    (0, 1): 0.5,
+    (0, 1, 2): 0.25,
     (0, 2): 0.07,
-    (1, 2): 0.08,
-    (0,): 0.07,
-    (1,): 0.06,
-    (2,): 0.02,
+    (1, 2): 0.07,
+    (0,): 0.05,
+    (1,): 0.045,
+    (2,): 0.015,
 }
 BY_HAND_SHARE = 0.4
+#: The width of the line that reading draws along an outline, in canvas pixels.
+OUTLINE_PX = 1.0
 #: A depth that no view shows reaches at most this far from the centre, in shape units.
 DEEPEST = 1.05
 _CENTRES = torch.tensor(pixel_centres(CANVAS_PX, 1), dtype=torch.float32)
@@ -94,16 +96,15 @@ def draw_sample(
         if view not in views:
             truth[view] = _resample(outlines[:1], scale)[0] * step
             continue
-        cover = np.minimum((lines >> 4) * levels[0] + (lines & 15) * levels[1], 15).astype(np.int8)
+        cover = np.maximum((lines >> 4) * levels[0], (lines & 15) * levels[1]).astype(np.int8)
         shown = outlines[0 if holes_open and rng.random() < 0.85 else 1]
         drawn = _resample(np.stack([cover, outlines[0], shown]), scale, hand.wobble(rng) if by_hand else None)
         truth[view] = drawn[1] * step
         outline[view] = (drawn[2] * step + rng.normal(0, 0.001)).clamp(-OUTLINE_REACH, OUTLINE_REACH)
-        if by_hand:
-            ink[view] = hand.ink_by_hand(drawn[0] / 15, truth[view], rng)
-        else:
-            weight = rng.uniform(0.7, 1.6)
-            ink[view] = torch.maximum((drawn[0] * (weight / 15)).clamp(max=1), hand.stroke(truth[view], weight))
+        fine = drawn[0] / 15 if levels[0] else hand.stroke(truth[view], 1)
+        inked = hand.ink_by_hand(fine, truth[view], rng) if by_hand else hand.widened(fine, rng.uniform(0.7, 1.35))
+        # As in the engine, only the outline that is known gets drawn over. More would give the holes away.
+        ink[view] = torch.maximum(inked, hand.stroke(outline[view], OUTLINE_PX))
     return ink, outline, truth
 
 

@@ -14,7 +14,7 @@ from .variation import caricature, mix, strip, subdivide, tip, warp
 MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
 #: Meshes in folders of these names are known to face -Y; all others are shown from every side.
 FACING_CATEGORIES = {"character", "creature", "aircraft", "chair", "vehicle"}
-PROCEDURAL_SHARE = 0.4
+PROCEDURAL_SHARE = 0.35
 #: Even on its first use, a mesh is varied this often.
 VARIED_SHARE = 0.5
 #: Of the varied meshes, these shares get parts of another, lose parts and are subdivided.
