@@ -7,7 +7,7 @@ import torch
 from orthosketch.engine.frame import CANVAS_PX, pixel_centres
 from orthosketch.engine.network.cells import BACKGROUND, CellNetwork, Cells
 from orthosketch.engine.network.crossing import Crossing
-from orthosketch.engine.network.features import SketchBatch
+from orthosketch.engine.network.features import SketchBatch, hints
 from orthosketch.engine.network.model import load_network, save_network
 
 
@@ -49,15 +49,29 @@ def test_a_point_seen_in_two_planes_appears_in_the_third(blank):
     assert crossing(planes)[blank, 0].nonzero().tolist() == [list(pixels[blank])]
 
 
-def test_a_model_stored_in_format_1_answers_as_it_did_and_saves_again(tmp_path):
+def test_runs_end_at_the_outline_and_at_inner_lines():
+    found = hints(two_rooms([0]))
+    whole, part = (found[0, channel, 60] * CANVAS_PX / 2 for channel in (5, 10))
+    assert whole[[55, 70]].tolist() == pytest.approx([63, 63], abs=1)
+    assert part[[55, 70]].tolist() == pytest.approx([20, 40], abs=2)
+    assert not found[1:].any()
+
+
+@pytest.mark.parametrize(
+    ("version", "answers"),
+    [
+        (1, [0.3818, -0.1244, -0.0124, 0.2508, -0.1418, 0.0303, 0.2904, -0.1282, 0.1565]),
+        (2, [0.3561, -0.1132, 0.0627, 0.1971, -0.167, 0.0656, 0.2715, -0.0551, 0.2169]),
+    ],
+)
+def test_a_model_in_an_earlier_format_answers_as_it_did_and_saves_again(version, answers, tmp_path):
     across = torch.tensor(pixel_centres(CANVAS_PX, 1.1)).float()
     circles = (torch.hypot(across, across[:, None]) - 0.9).expand(1, 3, CANVAS_PX, CANVAS_PX)
     sketches = SketchBatch((circles.abs() < 0.01).float(), circles.clamp(-0.3, 0.3), torch.ones(1, 3, dtype=bool))
-    stored, again = Path(__file__).parent / "stored/model-format-1.safetensors", tmp_path / "again.safetensors"
+    stored, again = Path(__file__).parent / f"stored/model-format-{version}.safetensors", tmp_path / "again.safetensors"
     save_network(load_network(stored), again)
     for field in (load_network(stored).field, load_network(again).field):
         _, normals = field.query(
             field.encode(sketches), torch.tensor([[[0, 0, 0], [0.5, 0.2, -0.6], [-0.9, 0.1, 0.1]]])
         )
-        from_version_0_2 = [0.3818, -0.1244, -0.0124, 0.2508, -0.1418, 0.0303, 0.2904, -0.1282, 0.1565]
-        assert normals.flatten().tolist() == pytest.approx(from_version_0_2, abs=2e-4)
+        assert normals.flatten().tolist() == pytest.approx(answers, abs=2e-4)

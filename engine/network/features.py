@@ -8,7 +8,9 @@ from torch import Tensor
 from ..frame import CANVAS_PITCH, OUTLINE_REACH
 from .layers import halve
 
-HINT_CHANNELS = 8
+HINT_CHANNELS = 12
+#: A pixel with this much ink, at half the canvas's resolution, ends a run between lines.
+FAINTEST_LINE = 0.15
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,26 @@ def _run(cover: Tensor) -> tuple[Tensor, Tensor]:
     return position, length / cover.shape[-1]
 
 
-def hints(sketches: SketchBatch) -> Tensor:
-    """(3b, HINT_CHANNELS, n/2, n/2), zero for a missing view. Run positions make round sections easy to learn."""
-    ink, outline = halve(sketches.ink.flatten(0, 1)), halve(sketches.outline.flatten(0, 1))
-    cover = (0.5 - outline / (2 * CANVAS_PITCH)).clamp(0, 1)
+def _runs(cover: Tensor) -> list[Tensor]:
+    """How near each pixel is to the middle of its row's and its column's run, and the two lengths."""
     across, width = _run(cover)
     up, height = (picture.mT for picture in _run(cover.mT.contiguous()))
-    channels = [2 * ink, cover, outline / OUTLINE_REACH, 1 - across**2, 1 - up**2, 2 * width, 2 * height]
-    stacked = torch.stack([*channels, torch.ones_like(ink)], dim=-1)
-    return (stacked * sketches.drawn.view(-1, 1, 1, 1)).movedim(-1, 1)
+    return [1 - across**2, 1 - up**2, 2 * width, 2 * height]
+
+
+def hints(sketches: SketchBatch) -> Tensor:
+    """(3b, HINT_CHANNELS, n/2, n/2), zero for a missing view.
+
+    Runs make round sections easy to learn: of the whole from outline to outline, and of parts from line to line.
+    """
+    drawn = sketches.drawn.flatten()
+    ink, outline = (halve(pictures.flatten(0, 1)[drawn]) for pictures in (sketches.ink, sketches.outline))
+    cover = (0.5 - outline / (2 * CANVAS_PITCH)).clamp(0, 1)
+    channels = [2 * ink, cover, outline / OUTLINE_REACH, *_runs(cover), torch.ones_like(ink)]
+    channels += _runs(cover * (ink < FAINTEST_LINE))
+    found = ink.new_zeros(len(drawn), *ink.shape[1:], HINT_CHANNELS)
+    found[drawn] = torch.stack(channels, dim=-1)
+    return found.movedim(-1, 1)
 
 
 def drawn_logits(sketches: SketchBatch) -> Tensor:

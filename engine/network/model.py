@@ -12,12 +12,11 @@ from ..data import OrthosketchError
 from .decoder import ViewDecoder
 from .field import Field
 from .layers import channels_last
+from .migration import migrated
 from .paper import PaperNetwork
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
-FORMAT_VERSION = 2
-#: Format 1 lacks these layers. Untrained they change nothing, so its models work as they did and can be trained on.
-SINCE_FORMAT_2 = ("field.cross_middle.", "field.cell_network.", "field.cross_fine.")
+FORMAT_VERSION = 3
 
 
 class FieldNetwork(nn.Module):
@@ -63,8 +62,8 @@ def load_network(path: Path = BUNDLED_WEIGHTS) -> Network:
         if about.get("crc32", _checksum(tensors)) != _checksum(tensors):
             raise SafetensorError("The checksum differs.")
         network = ARCHITECTURES[about["architecture"]](about["width"])
-        if about["format"] == 1:
-            tensors |= {name: new for name, new in network.state_dict().items() if name.startswith(SINCE_FORMAT_2)}
+        if about["format"] < FORMAT_VERSION and isinstance(network, FieldNetwork):
+            tensors = migrated(tensors, about["format"], network.state_dict())
         network.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, RuntimeError, json.JSONDecodeError) as error:
         advice = "reinstall Orthosketch" if path == BUNDLED_WEIGHTS else "choose another, or none for the bundled one"
