@@ -32,7 +32,7 @@ def _file(pixels: Array, kind: str = "PNG", side: int = 512) -> bytes:
 def shapes() -> list[Case]:
     """Thin to bulky, with one to three views."""
     cases = []
-    for name, views in (("craft", 3), ("seat", 2), ("creature", 2), ("creature", 1), ("vessel", 3), ("cube", 3)):
+    for name, views in (("flyer", 3), ("seat", 2), ("cartoon", 2), ("cartoon", 1), ("vessel", 3), ("cube", 3)):
         mesh = prism() if name == "cube" else Recipe(name, SEED, False, True).build()
         images = {view: _file(line_drawing(mesh, view)) for view in VIEWS[:views]}
         cases.append(Case(f"{name}, {views} view{'s' * (views > 1)}", mesh, images))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from orthosketch.engine import Mesh, OrthosketchError, split_sheet
-from orthosketch.training import parts, procedural
+from orthosketch.training import animals, parts
 from orthosketch.training.drawings import line_drawing
 from orthosketch.training.shapes import normalise
 from PIL import Image, ImageDraw, ImageOps
@@ -15,7 +15,7 @@ POSES |= {"other side": ("side", 180), "three-quarter": ("front", -45), "top fac
 CELL_PX = 460
 _BODY = parts.place(parts.prism(), (0.45, 1, 0.25))
 MODELS = {
-    "creature": normalise(procedural.creature(np.random.default_rng(4))),
+    "creature": normalise(animals.cartoon(np.random.default_rng(4))),
     "truck": normalise(parts.join(_BODY, parts.place(parts.prism(), (0.35, 0.3, 0.2), (0, -0.5, 0.45)))),
 }
 

@@ -124,3 +124,36 @@ def figure(rng: Random) -> Mesh:
         place(prism(CIRCLE, 0.65), hips * (1.5, 1.5, 1.2), (0, 0, -chest[2] - 0.7 * hips[2])),
     ]
     return join(*parts, *(part for part in extras if rng.random() < 0.25))
+
+
+def cartoon(rng: Random) -> Mesh:
+    """A soft, plain animal or figure."""
+    upright, girth, leg = rng.random() < 0.5, rng.uniform(0.25, 0.6), rng.uniform(0.3, 1.1)
+    spine = rng.uniform(0.2, 0.7) * np.array((0, 0, 1) if upright else (0, -1, rng.uniform(-0.1, 0.3)))
+    torso = limb([-spine, rng.normal(0, 0.04, 3) * (0, 1, 1), spine], girth * rng.uniform(0.7, 1.1, 3))
+    skull = rng.uniform(0.2, 0.55) * rng.uniform(0.85, 1.15, 3)
+    lean = np.array((0, -0.1, 1) if upright else (0, -0.7, rng.uniform(0, 1)))
+    head = spine + lean * (girth + skull[2] * rng.uniform(0.3, 1.1))
+    parts = [place(torso, (rng.uniform(0.85, 1.3), 1, 1)), place(ball(rng.uniform(0.7, 1)), skull, head)]
+    parts.append(limb([spine, head], skull[0] * rng.uniform(0.35, 0.8, 2)))
+
+    def grow(root: Array, reach: object, radius: float) -> Mesh:
+        span = np.asarray(reach, float)
+        bend = rng.normal(0, 0.08, 3) * np.linalg.norm(span) * (root[0] != 0, 1, 1)
+        return limb([root, root + span / 2 + bend, root + span], radius * rng.uniform((0.9, 0.6, 0.3), 1.1))
+
+    thick, hip = girth * rng.uniform(0.2, 0.5), np.array([girth * 0.55, 0, 0])
+    for root in [hip - spine] if upright else [hip - spine, hip + spine]:
+        drop = root[2] + abs(spine[2]) + leg + girth / 2
+        parts.append(pair(grow(root, (rng.uniform(0, 0.2), 0, -drop), thick)))
+    if upright:
+        arm = unit(np.array([1, rng.uniform(-0.5, 0.1), rng.uniform(-1.8, 0.6)])) * rng.uniform(0.6, 1.3)
+        parts.append(pair(grow(hip + spine, arm, thick * 0.8)))
+    if rng.random() < 0.6:
+        ear = np.array([rng.uniform(0.1, 1), 0, rng.uniform(0.2, 1.3)]) * skull
+        parts.append(pair(grow(head + skull * (0.5, 0, 0.6), ear, skull[0] * rng.uniform(0.15, 0.35))))
+    if rng.random() < 0.6:
+        parts.append(grow(head, skull * (0, -rng.uniform(0.8, 1.6), -0.3), skull[0] * rng.uniform(0.3, 0.6)))
+    if rng.random() < 0.6:
+        parts.append(grow(-spine, (0, girth + rng.uniform(0.2, 0.8), rng.uniform(-0.4, 0.7)), thick * 0.7))
+    return join(*parts)

@@ -1,4 +1,4 @@
-"""Random aircraft and boats. They face -Y and are mirrored in X."""
+"""Random aircraft, spaceships and boats. They face -Y and are mirrored in X."""
 
 import numpy as np
 
@@ -84,3 +84,27 @@ def boat(rng: Random) -> Mesh:
             sail = prism(np.array([(0.0, 0.25), (rng.uniform(0.4, 0.8), 0.25), (0, high)]))
             parts.append(place(sail, (0.01, 1, 1), (0, y, 0), up=0))
     return join(*parts)
+
+
+def flyer(rng: Random) -> Mesh:
+    """A body with curved wings and fins: spaceships, birds and fish."""
+    girth = rng.uniform(0.07, 0.25)
+    body = limb([(0, -1, 0), (0, 1, 0)], girth * rng.uniform((0.2, 0.8, 0.9, 0.6, 0.2), (0.6, 1, 1.1, 1, 1)))
+
+    def wing(span: float, chord: float, at: float, upright: bool = False) -> Mesh:
+        out = np.linspace(0, 1, 8)[:, None]
+        length = chord * (1 - rng.uniform(0.2, 0.95) * out ** rng.choice([1, 2, 3]))
+        sweep = rng.uniform(-0.6, 0.9) * span * out ** rng.choice([1, 2])
+        section = CIRCLE[::4] if rng.random() < 0.6 else SQUARE
+        x, y = span * out + 0 * section[:, 0], at + sweep + length * section[:, 0]
+        z = rng.uniform(0.012, 0.05) * section[:, 1] + (0 if upright else rng.uniform(-0.05, 0.12)) * x
+        return skin(np.dstack([z, y, x] if upright else [x, y, z]))
+
+    parts = [place(body, rng.uniform(0.8, 1.4, 3) ** (1, 0, 1))]
+    parts.append(pair(wing(rng.uniform(0.5, 1.3), rng.uniform(0.12, 0.45), rng.uniform(-0.25, 0.5))))
+    extras = [
+        pair(wing(rng.uniform(0.25, 0.5), 0.12, 0.8)),
+        wing(girth + rng.uniform(0.15, 0.35), 0.15, 0.75, upright=True),
+        place(ball(), (girth * 0.6, rng.uniform(0.15, 0.4), girth * 0.7), (0, rng.uniform(-0.5, 0.3), girth)),
+    ]
+    return join(*parts, *(part for part in extras if rng.random() < 0.65))

@@ -1,4 +1,4 @@
-"""Random cabinets, stands and sofas."""
+"""Random cabinets, stands, seats and sofas."""
 
 import itertools
 
@@ -96,4 +96,35 @@ def sofa(rng: Random) -> Mesh:
         )
     elif kind < 3:
         parts.append(pair(block((x - 0.02, -y, 0), (x + thick, y, arm), cushion)))
+    return join(*parts)
+
+
+def seat(rng: Random) -> Mesh:
+    """A table, stool or chair."""
+    wide, deep, high = rng.uniform(0.4, 1), rng.uniform(0.4, 0.6), rng.uniform(0.5, 1.1)
+    bar, rod = rng.uniform(0.025, 0.07), prism(SQUARE if rng.random() < 0.6 else CIRCLE[::2])
+    x, y, splay = wide - bar * 1.5, deep - bar * 1.5, rng.choice([0, 0, rng.uniform(0, 0.2)])
+    legs = [place(rod, (bar, bar, high / 2), (x, side * y, -high / 2)) for side in (-1, 1)]
+    if rng.random() < 0.5:
+        level = -high * rng.uniform(0.4, 0.8)
+        legs.append(place(rod, (bar * 0.7, y, bar * 0.7), (x, 0, level), up=1))
+        legs += [place(rod, (x / 2, bar * 0.7, bar * 0.7), (x / 2, s * y, level), up=0) for s in (-1, 1)]
+    base = pair(join(*legs))
+    base = place(base, 1 - splay * base.vertices[:, 2:] * (1, 1, 0))
+    parts = [base, place(prism(), (wide, deep, rng.uniform(0.025, 0.09)))]
+    if rng.random() < 0.7:
+        back = rng.uniform(0.6, 1.3)
+        rest = [pair(place(rod, (bar, bar, back / 2), (x, y, back / 2)))]
+        slat = back * rng.uniform(0.04, 0.25)
+        rest.append(place(prism(), (x, bar * 0.7, slat), (0, y, back - slat)))
+        count, upright = rng.integers(0, 5), rng.random() < 0.5
+        for share in np.arange(1, count + 1) / (count + 1):
+            size = (bar, bar / 2, back / 2) if upright else (x, bar / 2, bar)
+            at = (x * (2 * share - 1), y, back / 2) if upright else (0, y, share * (back - 2 * slat))
+            rest.append(place(prism(), size, at))
+        if rng.random() < 0.3:
+            rest.append(pair(place(prism(), (bar, y, bar * 0.7), (x, 0, 0.4))))
+            rest.append(pair(place(rod, (bar, bar, 0.2), (x, -y, 0.2))))
+        joined = join(*rest)
+        parts.append(place(joined, at=rng.uniform(0, 0.2) * joined.vertices[:, 2:] * (0, 1, 0)))
     return join(*parts)

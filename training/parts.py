@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
+from scipy.spatial.transform import Rotation
 
 from ..engine.data import Mesh, unit
 from ..engine.frame import Array
@@ -98,10 +99,9 @@ def polygon(sides: int) -> Array:
     return np.column_stack([-np.sin(angles), np.cos(angles)])
 
 
-def turned(mesh: Mesh, degrees: float) -> Mesh:
-    """`mesh` turned about Z."""
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return Mesh(mesh.vertices @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]), mesh.faces)
+def turned(mesh: Mesh, degrees: float | Array, axes: str = "z") -> Mesh:
+    """`mesh` turned about each of the `axes` in turn."""
+    return Mesh(Rotation.from_euler(axes, degrees, degrees=True).apply(mesh.vertices), mesh.faces)
 
 
 def around(part: Mesh, count: int) -> Mesh:

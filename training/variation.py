@@ -2,12 +2,11 @@
 
 import numpy as np
 import trimesh
-from scipy.spatial.transform import Rotation
 
 from ..engine.data import Mesh
 from ..engine.frame import Array
 from ..engine.topology import components, face_areas, half_edges, only_faces, to_vertices
-from .parts import join, pair, place
+from .parts import join, pair, place, turned
 
 #: Larger meshes are smooth enough as they are.
 MOST_FACES_TO_SUBDIVIDE = 3000
@@ -28,7 +27,7 @@ def warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
 def tip(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     """`mesh` turned about X: onto its back, front or head, or now and then by any angle."""
     angle = rng.uniform(-1, 1) if rng.random() < 0.25 else rng.integers(1, 4) * np.pi / 2
-    return Mesh(Rotation.from_euler("x", angle).apply(mesh.vertices), mesh.faces)
+    return turned(mesh, np.degrees(angle), "x")
 
 
 def subdivide(mesh: Mesh) -> Mesh:

@@ -2,11 +2,26 @@
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.spatial.transform import Rotation
 
 from ..engine.data import Mesh, unit
 from ..engine.frame import Array
-from .parts import CIRCLE, SQUARE, Random, around, ball, block, join, lathe, limb, pair, place, polygon, prism, skin
+from .parts import (
+    CIRCLE,
+    SQUARE,
+    Random,
+    around,
+    ball,
+    block,
+    join,
+    lathe,
+    limb,
+    pair,
+    place,
+    polygon,
+    prism,
+    skin,
+    turned,
+)
 
 
 def _on_any_side(mesh: Mesh, upright: float, rng: Random) -> Mesh:
@@ -86,7 +101,7 @@ def radial(rng: Random) -> Mesh:
     size = np.array([(1 - hub) * 0.6, rng.uniform(0.04, 0.3) * (1.1 - hub), deep * rng.uniform(0.15, 1)])
     spoke = place(prism() if rng.random() < 0.5 else ball(), size)
     angles = rng.normal(0, 0.5, 2) * (rng.random(2) < 0.4)
-    spoke = Mesh(Rotation.from_euler("xy", angles).apply(spoke.vertices) + np.array((1 - size[0], 0, 0)), spoke.faces)
+    spoke = place(turned(spoke, np.degrees(angles), "xy"), at=(1 - size[0], 0, 0))
     parts = [place(prism(CIRCLE), (hub, hub, deep)), around(spoke, int(rng.integers(3, int(6 + 12 * hub))))]
     if rng.random() < 0.35 and not angles[1]:
         parts.append(_sweep(np.vstack([CIRCLE, CIRCLE[:1]]), CIRCLE[::4] * (rng.uniform(0.05, 0.2), deep)))
@@ -94,3 +109,28 @@ def radial(rng: Random) -> Mesh:
         shaft = hub * rng.uniform(0.3, 0.7)
         parts.append(block((-shaft, -shaft, 0), (shaft, shaft, rng.normal(0, 1)), prism(CIRCLE)))
     return _on_any_side(join(*parts), 0.5, rng)
+
+
+def vessel(rng: Random) -> Mesh:
+    """A turned form, perhaps hollow, perhaps with handles and a spout."""
+    knots, heights = rng.integers(3, 8), np.linspace(-1, 1, 28)
+    widths = rng.uniform(0.25, 1, knots) * rng.uniform(0.45, 1.3)
+    radii = CubicSpline(np.linspace(-1, 1, knots), widths, bc_type="natural")(heights).clip(0.08)
+    if rng.random() < 0.4:
+        radii *= np.sqrt(1 - (1 - (heights + 1.02).clip(0, 0.5) / 0.5) ** 2)
+    profile = np.column_stack([radii, heights])
+    if rng.random() < 0.35:
+        profile = np.vstack([profile, (profile * (0.85, 1))[: rng.integers(2, 20) : -1]])
+    parts = [lathe(profile[:, 0], profile[:, 1], CIRCLE * (1, rng.choice([1, 1, rng.uniform(0.6, 1)])))]
+    if rng.random() < 0.65:
+        low, high, reach = rng.integers(4, 13), rng.integers(18, 26), rng.uniform(0.3, 0.65)
+        out, lift = radii[low:high].max() + reach * 0.8, rng.uniform(-0.1, 0.25)
+        path = [(radii[low] - 0.03, heights[low]), (out - 0.1, heights[low + 2] + lift)]
+        path += [(out, heights[high - 1] + lift), (radii[high] - 0.03, heights[high])]
+        handle = limb([(x, 0, z) for x, z in path], rng.uniform(0.05, 0.12) * rng.uniform(0.8, 1.2, 3))
+        parts.append(pair(handle) if rng.random() < 0.25 else handle)
+        if rng.random() < 0.3:
+            root = -radii[10]
+            path = [(root + 0.1, -0.3), (root - 0.3, 0), (root - reach - 0.1, 0.6)]
+            parts.append(limb([(x, 0, z) for x, z in path], [0.2, 0.11, 0.07]))
+    return join(*parts)
