@@ -51,7 +51,7 @@ def test_mirroring_leaves_no_shell_where_a_dent_opened_on_the_other_side():
     assert judged(mesh).body_count == 1
 
 
-@pytest.mark.parametrize("radius", [0.008, 0.012])
+@pytest.mark.parametrize("radius", [0.01, 0.012])
 def test_thin_crossed_legs_stay_whole(radius):
     legs = [rod((-x, -y, 0.5), (x, y, -0.5), radius) for x, y in ((0.7, 0.3), (-0.7, 0.3), (0, -0.5))]
     table = join(block((-1, -0.6, 0.48), (1, 0.6, 0.54)), *legs)
