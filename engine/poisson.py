@@ -29,7 +29,7 @@ SCREENING = 6.0
 #: The surface is solved for this many cells further out and then moved back, so that thin parts hold a node.
 SWELLING = 0.25
 #: Where the indicator falls short of the level, as on a thin part, screening makes up this much more than that.
-OVERSHOOT = 1.5
+OVERSHOOT = 0.5
 #: That holds in full where this share of the points faces the other way. A stray point would grow into a flake.
 TWO_SIDED = 0.3
 #: An outline carves only what lies this many cells outside it.

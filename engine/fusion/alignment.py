@@ -12,6 +12,8 @@ ITERATIONS = 3
 SAMPLES = 1500
 #: Holds still what the shape leaves free, such as a ball's spin, relative to a view's number of matches.
 DAMPING = 0.01
+#: Views whose usual gap is less than this many pixels are in place. Moving them would only fit their noise.
+ALIGNED_PX = 0.35
 
 
 def align(cloud: Cloud) -> Cloud:
@@ -19,7 +21,7 @@ def align(cloud: Cloud) -> Cloud:
     count = len(cloud.cameras)
     for _ in range(ITERATIONS):
         matches = cloud.match(stride=max(len(cloud.depth) // SAMPLES, 1))
-        if not len(matches.gap):
+        if not len(matches.gap) or np.median(np.abs(matches.gap)) < ALIGNED_PX * cloud.pitch:
             break
         positions = cloud.points.positions[matches.source]
         motion = np.column_stack([np.cross(positions, matches.normals), matches.normals])

@@ -15,7 +15,7 @@ from .cloud import Cloud, Matches
 
 #: The weights of the four squared terms, in the order above. Predicted normals are much smoother than predicted
 #: depths, so they decide the relief over about sqrt(SLOPE / PREDICTION) pixels.
-PREDICTION, SLOPE, OTHER_DEPTH, OTHER_SLOPE = 0.12, 1.0, 0.3, 0.3
+PREDICTION, SLOPE, OTHER_DEPTH, OTHER_SLOPE = 0.25, 1.0, 0.3, 0.3
 #: A pixel is matched in one of every this many neighbouring views. It is also the target of as many matches.
 MATCH_STRIDE = 2
 #: Adjacent pixels are on either side of a silhouette if their depths differ by this many pixels more than

@@ -9,6 +9,7 @@ from .features import SketchBatch
 from .field import Encoding, Field
 from .grid import Grid, read
 from .inflation import cannot_tell, inflate
+from .valleys import reach_floors
 
 #: Each level's cells across the canvas, and the distance to the surface within which they are asked about.
 LEVELS = ((32, torch.inf), (64, 0.048), (128, 0.02))
@@ -26,6 +27,9 @@ SPINE_SLOPE = 0.4
 NEARLY_LEAST, DEEPEST_STRUT = 0.01, 0.15
 #: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
 FRINGE = 0.05
+#: The field is raised by this much, in shape units. Where it is sure that hardly moves the surface, and where it is not,
+#: a wrong part would spoil more than a missing one.
+CAUTION = 0.002
 #: Points per call of the MLP. Its activations then stay in the CPU's cache.
 CHUNK_POINTS = 8192
 
@@ -88,12 +92,16 @@ def _twice(picture: Tensor) -> Tensor:
     return functional.interpolate(picture[None, None], scale_factor=2.0, mode="bilinear")[0, 0]
 
 
+def _query(field: Field, encoding: Encoding, points: Tensor) -> tuple[Tensor, Tensor]:
+    distance, normals = field.query(encoding, points[None])
+    return distance[0] + CAUTION, normals[0]
+
+
 def _ask(field: Field, encoding: Encoding, grid: Grid, cells: Tensor) -> None:
     """Fill in the field's answers at the flat indices `cells`."""
     for chunk in cells.split(CHUNK_POINTS if cells.is_cpu else len(cells) + 1) if len(cells) else ():
-        distance, normals = field.query(encoding, grid.centres(chunk)[None])
-        grid.distance.view(-1)[chunk] = distance[0]
-        grid.normals.flatten(1)[:, chunk] = functional.normalize(normals[0], dim=1).T
+        grid.distance.view(-1)[chunk], normals = _query(field, encoding, grid.centres(chunk))
+        grid.normals.flatten(1)[:, chunk] = functional.normalize(normals, dim=1).T
 
 
 def _fill_smooth(grid: Grid, cells: Tensor, coarser: Grid) -> Tensor:
@@ -136,6 +144,8 @@ def evaluate(
         if coarser and cells == LEVELS[-1][0]:
             near = _fill_smooth(grid, near, coarser)
         _ask(field, encoding, grid, near)
+        if cells == levels[-1][0]:
+            reach_floors(grid, near, lambda points: _query(field, encoding, points)[0])
         torch.maximum(distance, hull, out=distance)
         if symmetric:
             _symmetrise(grid)

@@ -24,7 +24,8 @@ class Level(NamedTuple):
 
 #: A larger surface than this gets larger cells, which bounds the time.
 USUAL_AREA = 5.0
-FRESH = (Level(0.16, (0.06,)), Level(0.05, (0.035,)))
+#: A fresh mesh lacks only tips and ledges. A coarser level would drag whole walls out to reach them.
+FRESH = Level(0.05, (0.035,))
 #: How far the last handles reach, in shape units.
 POLISH_REACHES = (0.03, 0.02)
 
@@ -55,8 +56,7 @@ def pull(mesh: Mesh, wiring: Wiring, outlines: list[Outline], level: Level, free
 def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     """A fresh reconstruction, which is already close, with only its positions changed. See also `refine`."""
     coarser = max(np.linalg.norm(face_areas(mesh), axis=1).sum() / USUAL_AREA, 1) ** 0.5
-    for level in FRESH:
-        mesh = pull(mesh, wiring, outlines, level._replace(cell=level.cell * coarser))
+    mesh = pull(mesh, wiring, outlines, FRESH._replace(cell=FRESH.cell * coarser))
     for reach in POLISH_REACHES:
         mesh = polish(mesh, wiring, all_handles(mesh, wiring, outlines, reach))
     return mesh
