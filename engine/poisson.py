@@ -15,6 +15,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from .data import EmptyShapeError, Mesh, Points
 from .frame import CANVAS_PITCH, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, Array
 from .isosurface import isosurface, relax
+from .loose import tied_isosurface
 from .sketches import raster
 from .threads import THREADS
 from .topology import Wiring
@@ -149,6 +150,6 @@ def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wi
 
     grid = level.reshape(shape)
     grid[[0, -1]], grid[:, [0, -1]], grid[..., [0, -1]] = 1, 1, 1
-    mesh = isosurface(grid, origin, pitch)
+    mesh = isosurface(grid, origin, pitch) if outlines is None else tied_isosurface(grid, origin, pitch, outlines)
     wiring = Wiring(mesh)
     return relax(mesh, wiring, SWELLING * pitch), wiring

@@ -9,6 +9,8 @@ from orthosketch.engine import Mesh, OrthosketchError, Sketch, pipeline, reconst
 from orthosketch.engine.data import Points, unit
 from orthosketch.engine.frame import CAMERAS
 from orthosketch.engine.fusion import fuse
+from orthosketch.engine.fusion.alignment import align
+from orthosketch.engine.fusion.cloud import Cloud
 from orthosketch.engine.poisson import mesh_points
 from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.engine.snapping import snap
@@ -56,6 +58,12 @@ def test_fusion_halves_the_error_of_noisy_offset_maps(name):
     )
     before, after = (np.abs(distance(points.positions)).mean() for points in (noisy.points(), fuse(noisy)))
     assert after < before / 2
+
+
+def test_views_that_agree_are_not_moved():
+    maps = true_maps("torus")
+    noise = np.random.default_rng(0).normal(0, 0.1 * maps.pitch, maps.depth.shape)
+    assert not align(Cloud.lift(replace(maps, depth=maps.depth + noise))).origins.any()
 
 
 def test_fusion_drops_what_most_views_call_background():

@@ -18,7 +18,10 @@ SLIGHT = 0.002
 
 
 def reach_floors(grid: Grid, cells: Tensor, field: Callable[[Tensor], Tensor]) -> None:
-    """Give each of the flat `cells` that is lowest along an axis the `field`'s distance on the valley's floor."""
+    """Give each of the flat `cells` that is lowest along an axis the `field`'s distance on the valley's floor.
+
+    Cells on the grid's border may be passed over.
+    """
     distance = grid.distance.view(-1)
     cells = cells[(distance[cells] > -THIN_DEPTH) & (distance[cells] < grid.pitch / 2)]
     here, strides = distance[cells, None], cells.new_tensor(grid.distance.stride()[::-1])

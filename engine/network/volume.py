@@ -27,8 +27,8 @@ SPINE_SLOPE = 0.4
 NEARLY_LEAST, DEEPEST_STRUT = 0.01, 0.15
 #: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
 FRINGE = 0.05
-#: The field is raised by this much, in shape units. Where it is sure that hardly moves the surface, and where it is not,
-#: a wrong part would spoil more than a missing one.
+#: The field is raised by this much, in shape units. That hardly moves a surface that it is sure of, and trims the
+#: doubtful parts, which are more often wrong than right.
 CAUTION = 0.002
 #: Points per call of the MLP. Its activations then stay in the CPU's cache.
 CHUNK_POINTS = 8192

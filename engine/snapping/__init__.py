@@ -24,8 +24,9 @@ class Level(NamedTuple):
 
 #: A larger surface than this gets larger cells, which bounds the time.
 USUAL_AREA = 5.0
-#: A fresh mesh lacks only tips and ledges. A coarser level would drag whole walls out to reach them.
-FRESH = Level(0.05, (0.035,))
+COARSE, FINE_CELL, FINE_REACH = Level(0.16, (0.06,)), 0.05, 0.035
+#: A mesh is adrift unless this share of the outlines lies this near to its silhouettes, in shape units.
+IN_PLACE_SHARE, IN_PLACE = 0.5, 0.01
 #: How far the last handles reach, in shape units.
 POLISH_REACHES = (0.03, 0.02)
 
@@ -53,10 +54,20 @@ def pull(mesh: Mesh, wiring: Wiring, outlines: list[Outline], level: Level, free
     return mesh
 
 
+def _adrift(handles: list[Handles]) -> bool:
+    shares = [h.reached * h.weights[np.abs(h.offsets) < IN_PLACE].sum() / (h.weights.sum() + 1e-12) for h in handles]
+    return bool(np.mean(shares) < IN_PLACE_SHARE)
+
+
 def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     """A fresh reconstruction, which is already close, with only its positions changed. See also `refine`."""
     coarser = max(np.linalg.norm(face_areas(mesh), axis=1).sum() / USUAL_AREA, 1) ** 0.5
-    mesh = pull(mesh, wiring, outlines, FRESH._replace(cell=FRESH.cell * coarser))
+    handles = all_handles(mesh, wiring, outlines, FINE_REACH)
+    # A mesh that is in place lacks only tips and ledges. The coarse level would drag whole walls out to reach them.
+    if _adrift(handles):
+        mesh = pull(mesh, wiring, outlines, COARSE._replace(cell=COARSE.cell * coarser))
+        handles = all_handles(mesh, wiring, outlines, FINE_REACH)
+    mesh = Mesh(mesh.vertices + Deformer(mesh, wiring, FINE_CELL * coarser).displacement(handles), mesh.faces)
     for reach in POLISH_REACHES:
         mesh = polish(mesh, wiring, all_handles(mesh, wiring, outlines, reach))
     return mesh

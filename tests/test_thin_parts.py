@@ -1,0 +1,64 @@
+"""Thin sheets stay whole, and loose parts are tied on, left apart or dropped."""
+
+import numpy as np
+import pytest
+import torch
+from orthosketch.engine.frame import CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, pixel_centres
+from orthosketch.engine.loose import tied_isosurface
+from orthosketch.engine.network.grid import Grid
+from orthosketch.engine.network.valleys import reach_floors
+from solids import assert_solid, judged
+
+NODES = pixel_centres(80, CANVAS_RADIUS)
+PIXELS = pixel_centres(CANVAS_PX, CANVAS_RADIUS)
+
+
+@pytest.mark.parametrize("floor", [-0.003, 0.001])
+def test_a_sloping_sheet_between_the_nodes_is_found_only_if_it_is_there(floor):
+    def sheet(points):
+        return (points[:, 2] - 0.2 * points[:, 0] - 0.0026).abs() + floor
+
+    grid, cells = Grid(torch.empty(24, 24, 24), torch.empty(0), 0.02), torch.arange(24**3)
+    grid.distance.view(-1)[:] = sheet(grid.centres(cells))
+    assert (grid.distance.amin(dim=0) > 0).any()
+    reach_floors(grid, cells, sheet)
+    assert ((grid.distance.amin(dim=0)[1:-1, 1:-1] < 0) == (floor < 0)).all()
+
+
+def capsule(points, start, end, radius):
+    way = np.subtract(end, start)
+    along = ((points - start) @ way / max(way @ way, 1e-9)).clip(0, 1)
+    return np.linalg.norm(points - start - along[..., None] * way, axis=-1) - radius
+
+
+def meshed(balls, drawn):
+    """The surface of `balls`, under front and side outlines of the `drawn` capsules."""
+    nodes = np.stack(np.meshgrid(NODES, NODES, NODES, indexing="ij")[::-1], axis=-1)
+    pixels, pitch = np.stack(np.meshgrid(PIXELS, PIXELS), axis=-1), NODES[1] - NODES[0]
+    level = np.min([capsule(nodes, centre, centre, radius) for centre, radius in balls], axis=0)
+    outlines = np.full((3, CANVAS_PX, CANVAS_PX), -OUTLINE_REACH)
+    for view, axes in enumerate(([0, 2], [1, 2])):
+        outlines[view] = np.min([capsule(pixels, np.take(a, axes), np.take(b, axes), r) for a, b, r in drawn], axis=0)
+    mesh = tied_isosurface(level / (2 * pitch), np.full(3, NODES[0]), pitch, outlines)
+    assert_solid(mesh)
+    return judged(mesh)
+
+
+BODY, HAND, FINGER = ((0, 0, 0), 0.45), ((0.6, 0, 0.2), 0.07), ((0.85, 0, 0.2), 0.07)
+APART = [(centre, centre, radius) for centre, radius in (BODY, HAND, FINGER)]
+
+
+def test_pieces_of_a_drawn_limb_are_tied_on_link_by_link():
+    mesh = meshed([BODY, HAND, FINGER], [APART[0], ((0, 0, 0.2), FINGER[0], 0.07)])
+    assert mesh.body_count == 1
+    assert mesh.bounds[1, 0] == pytest.approx(0.92, abs=0.01)
+
+
+def test_small_parts_that_were_drawn_apart_are_neither_tied_nor_dropped():
+    assert meshed([BODY, HAND, FINGER], APART).body_count == 3
+
+
+def test_a_flake_that_no_view_shows_is_dropped():
+    mesh = meshed([((0, 0, 0), 0.8), ((0.7, 0.7, 0), 0.08)], [((0, 0, 0), (0, 0, 0), 0.8)])
+    assert mesh.body_count == 1
+    assert np.linalg.norm(mesh.vertices, axis=1).max() < 0.81
