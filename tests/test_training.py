@@ -19,7 +19,7 @@ from orthosketch.engine.network.paper import PaperNetwork
 from orthosketch.engine.network.predict import predict_maps
 from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.drawing import prepare
-from orthosketch.training import loop
+from orthosketch.training import hand, loop
 from orthosketch.training.adversary import Critic
 from orthosketch.training.corpus import OUTLINE_STEP, render_record
 from orthosketch.training.evaluate import Trial, evaluate, table
@@ -160,6 +160,14 @@ def test_the_ink_does_not_give_away_whether_a_window_is_open(tmp_path):
     for (ink, _, truth), (other_ink, _, other_truth) in unknown:
         assert truth[2, 128, 128] > 0 > other_truth[2, 128, 128]
         assert (ink - other_ink)[2, 40:-40, 40:-40].abs().max() < 0.01
+
+
+def test_a_stroke_overshoots_up_to_the_outline_and_a_dot_does_not():
+    lines, outline = torch.zeros(40, 40), torch.arange(40.0).expand(40, 40) - 32
+    lines[10, 10:30] = lines[30, 20] = 1
+    longer = hand.overshot(lines, outline, 4)
+    assert longer[10].nonzero()[:, 0].tolist() == list(range(6, 32))
+    assert longer.sum() == 27
 
 
 def test_training_needs_no_library_that_a_bare_gpu_machine_lacks():

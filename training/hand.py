@@ -2,11 +2,14 @@
 
 import numpy as np
 import torch
+from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
 
 from ..engine.frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, pixel_centres
 
+#: A stroke can overshoot if it is straight for this many pixels.
+STRAIGHT_PX = 7
 _CENTRES = torch.tensor(pixel_centres(CANVAS_PX, CANVAS_RADIUS), dtype=torch.float32)
 
 
@@ -17,9 +20,22 @@ def noise(rng: np.random.Generator, knots: int, channels: int = 1) -> Tensor:
     return functional.interpolate(coarse, size=CANVAS_PX, mode="bilinear")[0]
 
 
-def wobble(rng: np.random.Generator) -> Tensor:
-    """Where each pixel strays to, (2, n, n) in shape units: misjudged proportions and a tremor."""
-    return rng.uniform(0, 0.012) * noise(rng, 5, 2) + rng.uniform(0, 0.009) * noise(rng, 40, 2)
+def wobble(rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    """Where each pixel of the ink and of the outline strays to, (2, n, n) in shape units.
+
+    Both share the misjudged proportions. Reading irons some of the tremor out of the outline.
+    """
+    misjudged, tremor = rng.uniform(0, 0.012) * noise(rng, 5, 2), rng.uniform(0, 0.011) * noise(rng, 40, 2)
+    return misjudged + tremor, misjudged + rng.uniform(0.3, 1) * tremor
+
+
+def overshot(lines: Tensor, outline: Tensor, reach_px: int) -> Tensor:
+    """`lines` with each level or upright stroke run on at both ends. Reading trims it at the `outline`."""
+    longer = lines
+    for axis in (0, 1):
+        straight = ndimage.minimum_filter1d(lines.numpy(), STRAIGHT_PX, axis)
+        longer = longer.maximum(torch.from_numpy(ndimage.maximum_filter1d(straight, STRAIGHT_PX + 2 * reach_px, axis)))
+    return torch.where(outline < 0, longer, lines)
 
 
 def stroke(distance: Tensor, width_px: float) -> Tensor:
@@ -53,4 +69,4 @@ def ink_by_hand(lines: Tensor, silhouette: Tensor, rng: np.random.Generator) -> 
         hatching = (torch.sin(2 * np.pi * phase) * rng.uniform(0, 2) + rng.uniform(-0.3, 1)).clamp(0, 1)
         patch = (silhouette < 0) & (grain[1] > rng.uniform(-2.5, 0.5))
         ink = torch.maximum(ink, hatching * patch * rng.uniform(0.15, 1))
-    return ink * rng.uniform(0.75, 1)
+    return ink * min(rng.uniform(0.75, 1.1), 1)

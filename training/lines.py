@@ -80,11 +80,12 @@ def _inked(middles: Array, halves: Array, size: int) -> Array:
 
 def signed_distance(solid: Array, ink: Array) -> Array:
     """Shape units to the edge of `solid`, to a fraction of a pixel where the `ink` of its contours shows that."""
-    inner, outer = solid & ~ndimage.binary_erosion(solid), ndimage.binary_dilation(solid) & ~solid
+    core = ndimage.binary_erosion(solid)
+    inner, outer = solid & ~core, ndimage.binary_dilation(solid) & ~solid
     to_rim = ndimage.distance_transform_edt(~inner).astype(np.float32)
     rough = ndimage.gaussian_filter(np.where(solid, -to_rim, to_rim) - np.float32(0.5), 0.5)
     # A part as thin as its line has no edge but the line's own, and reading keeps that width too.
-    known = (inner | outer) & (ink > 0) & ndimage.binary_dilation(ndimage.binary_erosion(solid), iterations=2)
+    known = (inner | outer) & (ink > 0) & ndimage.binary_dilation(core, iterations=2)
     shift = np.where(known, np.where(solid, ink - 1, 1 - ink) - rough, 0)
     total, weight = (ndimage.uniform_filter(part, 3) for part in (shift, known.astype(np.float32)))
     return (rough + np.where(known, shift, total / (weight + 1e-2))) * CANVAS_PITCH

@@ -96,12 +96,16 @@ def draw_sample(
         if view not in views:
             truth[view] = _resample(outlines[:1], scale)[0] * step
             continue
-        cover = np.maximum((lines >> 4) * levels[0], (lines & 15) * levels[1]).astype(np.int8)
-        shown = outlines[0 if holes_open and rng.random() < 0.85 else 1]
-        drawn = _resample(np.stack([cover, outlines[0], shown]), scale, hand.wobble(rng) if by_hand else None)
-        truth[view] = drawn[1] * step
-        outline[view] = (drawn[2] * step + rng.normal(0, 0.001)).clamp(-OUTLINE_REACH, OUTLINE_REACH)
-        fine = drawn[0] / 15 if levels[0] else hand.stroke(truth[view], 1)
+        ink_stray, outline_stray = hand.wobble(rng) if by_hand else (None, None)
+        shown = 0 if holes_open and rng.random() < 0.85 else 1
+        truth[view], read = _resample(outlines[[0, shown]], scale, outline_stray) * step
+        outline[view] = (read + rng.normal(0, 0.001)).clamp(-OUTLINE_REACH, OUTLINE_REACH)
+        if levels[0]:
+            fine = _resample(np.maximum(lines >> 4, (lines & 15) * levels[1])[None], scale, ink_stray)[0] / 15
+        else:
+            fine = hand.stroke(truth[view], 1)
+        if by_hand and rng.random() < 0.5:
+            fine = hand.overshot(fine, outline[view], int(rng.integers(1, 5)))
         inked = hand.ink_by_hand(fine, truth[view], rng) if by_hand else hand.widened(fine, rng.uniform(0.7, 1.35))
         # As in the engine, only the outline that is known gets drawn over. More would give the holes away.
         ink[view] = torch.maximum(inked, hand.stroke(outline[view], OUTLINE_PX))
