@@ -53,7 +53,8 @@ def source_zip(tmp_path):
 def test_the_zip_holds_only_the_add_on_and_works_in_a_bare_blender(built, bare_blender):
     names = zipfile.ZipFile(built).namelist()
     assert built.stat().st_size < 450e6
-    assert not [name for name in names if name.startswith(("tests/", "training/", "docs/", "wheels/numpy"))]
+    assert not [name for name in names if name.startswith(("tests/", "training/", "docs/images", "wheels/numpy"))]
+    assert "docs/model-card.md" in names, "The model's credits go where it goes."
     bare_blender("first_model", built)
 
 
