@@ -40,6 +40,12 @@ def add_to(add_parser: AddParser) -> None:
         ("width", 32, "channels of the finest layers, from scratch only; a multiple of 4"),
     ):
         command.add_argument(f"--{name}", type=count, default=default, help=f"{meaning} (default: {default})")
+    command.add_argument(
+        "--field-minutes",
+        type=count,
+        help="train the field for so long instead, while the shapes are still being drawn",
+    )
+    command.add_argument("--compile", action="store_true", help="use torch.compile, for long runs on a GPU")
     command.add_argument("--rate", type=float, default=2.5e-3, help="the peak learning rate (default: 0.0025)")
     command.add_argument("--adversarial", type=float, default=0, help="the adversarial term's weight (default: 0)")
     command.add_argument("--seed", type=int, default=0, help="seeds shapes, weights and batches (default: 0)")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from orthosketch.engine.frame import CANVAS_PX, pixel_centres
@@ -9,6 +10,8 @@ from orthosketch.engine.network.cells import BACKGROUND, CellNetwork, Cells
 from orthosketch.engine.network.crossing import Crossing
 from orthosketch.engine.network.features import SketchBatch, hints
 from orthosketch.engine.network.model import load_network, save_network
+from orthosketch.engine.network.regions import label_regions
+from scipy import ndimage
 
 
 def two_rooms(views):
@@ -27,6 +30,18 @@ def test_cells_know_their_areas_and_neighbours_in_each_view():
     }
     views = torch.arange(3.0).view(1, 3, 1, 1).expand(1, 3, CANVAS_PX, CANVAS_PX)
     assert cells.mean(views)[1:].tolist() == [0, 0, 2, 2]
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.6, 0.8, 1])
+def test_regions_are_numbered_as_scipy_numbers_them(share):
+    masks = np.random.default_rng(0).random((3, 90, 70)) < share
+    within_pictures = np.pad(ndimage.generate_binary_structure(2, 1)[None], ((1, 1), (0, 0), (0, 0)))
+    (labels, count), (true_labels, true_count) = (
+        label_regions(torch.from_numpy(masks)),
+        ndimage.label(masks, within_pictures),
+    )
+    assert count == true_count
+    assert np.array_equal(labels, true_labels)
 
 
 def test_a_drawing_with_no_cells_passes_through_their_network():

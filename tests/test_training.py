@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,21 +21,30 @@ from orthosketch.engine.network.paper import PaperNetwork
 from orthosketch.engine.network.predict import predict_maps
 from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.drawing import prepare
-from orthosketch.training import hand, loop
+from orthosketch.training import hand, loop, samples
 from orthosketch.training.adversary import Critic
-from orthosketch.training.corpus import OUTLINE_STEP, render_record
+from orthosketch.training.corpus import Corpus, drawn_in
+from orthosketch.training.dice import Dice
 from orthosketch.training.evaluate import Trial, evaluate, table
 from orthosketch.training.lines import signed_distance
-from orthosketch.training.optimiser import Muon
+from orthosketch.training.optimiser import WEIGHT_DECAY, Muon
+from orthosketch.training.parts import block, join, pair
+from orthosketch.training.poses import Poses
 from orthosketch.training.procedural import GENERATORS
+from orthosketch.training.records import OUTLINE_STEP, Records, render_record
 from orthosketch.training.retrieval import near_duplicates
-from orthosketch.training.samples import Pose, draw_sample, random_batch
+from orthosketch.training.samples import draw_sketches, random_batch
 from orthosketch.training.score import Score, score, silhouette_gap
 from orthosketch.training.shapes import Recipe
 from orthosketch.training.styles import STYLES
+from orthosketch.training.variation import resize_parts
 from paper import example
 from safetensors.torch import save_file
 from solids import SHAPES, assert_solid, plain
+
+
+def dice(seed):
+    return Dice(np.random.default_rng(seed), torch.device("cpu"))
 
 
 @pytest.fixture
@@ -53,7 +64,7 @@ def test_labels_are_signed_distances(meshes):
 
 def test_after_any_pose_the_inside_lies_within_every_silhouette():
     corpus = np.array([render_record(Recipe(name, 1, False, False)) for name in GENERATORS])
-    batch = random_batch(corpus, 16, 2048, np.random.default_rng(0))
+    batch = random_batch(corpus, 16, 2048, dice(0))
     for view, axes in enumerate(VIEW_AXES.values()):
         distance = sample(batch.silhouettes[:, view, None], batch.points[..., list(axes)] / CANVAS_RADIUS)[..., 0]
         assert (distance[batch.points[..., 3] < -0.01] < 0.02).float().mean() > 0.995
@@ -68,23 +79,52 @@ def test_both_ways_of_sampling_agree(dimensions):
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SAVE_EVERY_STEPS", 3)
+    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
 
     def run(name, crash_at=None):
         torch.manual_seed(0)
         module, calls = torch.nn.Linear(12, 12), []
 
-        def losses(rng):
+        def losses(batch):
             calls.append(1)
             if len(calls) == crash_at:
                 raise KeyboardInterrupt
-            return {"size": module(torch.tensor(rng.random((4, 12))).float()).float().square().mean()}
+            return {"size": module(batch).float().square().mean()}
 
-        loop.fit(module, losses, 8, 0.1, 0, tmp_path / name)
-        return module.weight
+        loop.fit(
+            module, lambda dice: dice.put(dice.rng.random((4, 12))), losses, loop.Stage(tmp_path / name, 0.1, 0, 8)
+        )
+        return module.weight, len(calls)
 
     with pytest.raises(KeyboardInterrupt):
         run("broken.pt", crash_at=5)
-    assert torch.equal(run("broken.pt"), run("whole.pt"))
+    (resumed, steps), (whole, _) = run("broken.pt"), run("whole.pt")
+    assert steps == 5
+    assert torch.equal(resumed, whole)
+
+
+def test_a_run_by_the_clock_ends_on_time_and_is_not_run_again(tmp_path, monkeypatch):
+    module, steps = torch.nn.Linear(12, 12), []
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: 10.0 * len(steps)))
+
+    def losses(_):
+        steps.append(1)
+        return {"size": module(torch.ones(12)).float().square().mean()}
+
+    for _ in range(2):
+        loop.fit(module, lambda _: None, losses, loop.Stage(tmp_path / "run.pt", 0.1, 0, 3, minutes=2))
+        assert len(steps) == 12
+
+
+def test_drawing_goes_on_where_it_was_stopped(tmp_path):
+    recipes = [Recipe("primitive", seed, False, False) for seed in range(20)]
+    for wanted, drawn in ((1, 16), (20, 20)):
+        with closing(Corpus(recipes, tmp_path)) as corpus:
+            corpus.start(1)
+            corpus.wait_for(wanted)
+        assert drawn_in(tmp_path) == drawn
+    records = Corpus(recipes, tmp_path).drawn()
+    assert all(np.array_equal(records[k]["lines"], render_record(recipes[k])["lines"]) for k in (0, 15, 19))
 
 
 def test_two_processes_fine_tune_a_model_that_reconstructs(meshes, tmp_path):
@@ -147,27 +187,43 @@ def test_a_stored_outline_is_true_to_a_fraction_of_a_pixel(tmp_path):
     assert (outline - truth)[np.abs(truth) < CANVAS_PITCH].std() < 0.15 * CANVAS_PITCH
 
 
-def test_the_ink_does_not_give_away_whether_a_window_is_open(tmp_path):
+@pytest.mark.parametrize("by_hand", [0, 1])
+def test_the_ink_does_not_give_away_whether_a_window_is_open(by_hand, tmp_path, monkeypatch):
+    # Hatching and a bare silhouette do show it, as in a person's drawing.
+    monkeypatch.setattr(hand, "_hatching", lambda silhouette, _: torch.zeros_like(silhouette))
+    monkeypatch.setattr(samples, "HAND_OMISSIONS", (1, 0, 0))
+
     def drawn(glazed):
         frame = trimesh.creation.annulus(0.5, 1, 0.6)
         mesh = frame + trimesh.creation.cylinder(0.7, 0.1) if glazed else frame
         mesh.export(path := tmp_path / "window.ply")
-        record, pose = render_record(Recipe(str(path), 0, False, True)), Pose([0, 1, 2], np.ones(3))
-        return [draw_sample(record, pose, (2,), np.random.default_rng(seed), False) for seed in range(12)]
+        corpus = np.array([render_record(Recipe(str(path), 0, False, True))])
+        records = Records.load(corpus, np.zeros(30, int), torch.device("cpu"))
+        sketches, truth = draw_sketches(records, Poses.plain(30, (False, False, True)), by_hand, dice(0))
+        unknown = sketches.outline[:, 2, 128, 128] < 0
+        return sketches.ink[unknown, 2, 60:-60, 60:-60], truth[:, 2, 128, 128]
 
-    unknown = [(one, other) for one, other in zip(drawn(False), drawn(True), strict=True) if one[1][2, 128, 128] < 0]
-    assert len(unknown) > 3
-    for (ink, _, truth), (other_ink, _, other_truth) in unknown:
-        assert truth[2, 128, 128] > 0 > other_truth[2, 128, 128]
-        assert (ink - other_ink)[2, 40:-40, 40:-40].abs().max() < 0.01
+    (open_ink, open_truth), (ink, truth) = drawn(False), drawn(True)
+    assert 10 < len(open_ink) < 30
+    assert open_truth.min() > 0 > truth.max()
+    assert (open_ink[:, None] - ink).abs().amax(dim=(2, 3)).amin(dim=1).max() < 0.01
 
 
 def test_a_stroke_overshoots_up_to_the_outline_and_a_dot_does_not():
-    lines, outline = torch.zeros(40, 40), torch.arange(40.0).expand(40, 40) - 32
-    lines[10, 10:30] = lines[30, 20] = 1
+    lines, outline = torch.zeros(1, 40, 40), torch.arange(40.0).expand(1, 40, 40) - 32
+    lines[0, 10, 10:30] = lines[0, 30, 20] = 1
     longer = hand.overshot(lines, outline, 4)
-    assert longer[10].nonzero()[:, 0].tolist() == list(range(6, 32))
+    assert longer[0, 10].nonzero()[:, 0].tolist() == list(range(6, 32))
     assert longer.sum() == 27
+
+
+def test_resizing_parts_keeps_twins_alike_and_open_parts_as_they_are():
+    leg, sheet = block((0.5, 0, 0), (0.7, 0.3, 1)), Mesh(np.eye(3), np.array([[0, 1, 2]]))
+    mesh = join(pair(leg), sheet)
+    right, left, rest = np.split(resize_parts(mesh, np.random.default_rng(0)).vertices, [10, 20])
+    assert np.abs(right - leg.vertices).max() > 0.01
+    assert left == pytest.approx(right * (-1, 1, 1))
+    assert rest == pytest.approx(sheet.vertices)
 
 
 def test_training_needs_no_library_that_a_bare_gpu_machine_lacks():
@@ -245,7 +301,10 @@ def test_muon_steps_as_torchs_own_does(shape):
     torch.manual_seed(0)
     start = torch.randn(shape)
     ours, theirs = start.clone(), start.clone()
-    optimisers = Muon([ours], {"lr": 0.1}), torch.optim.Muon([theirs], 0.1, 0.03, adjust_lr_fn="match_rms_adamw")
+    optimisers = (
+        Muon([ours], {"lr": 0.1}),
+        torch.optim.Muon([theirs], 0.1, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+    )
     for _ in range(4):
         ours.grad = theirs.grad = torch.randn(shape)
         for optimiser in optimisers:

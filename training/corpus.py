@@ -1,72 +1,74 @@
-"""Render shapes once into a file of drawings and labelled points that training maps into memory."""
+"""The file of RECORDs that training maps into memory, and the processes that fill it."""
 
 import multiprocessing
+import threading
+from collections import deque
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 from tqdm import tqdm
 
-from ..engine.frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, OUTLINE_REACH, VIEW_AXES, VIEWS, Array
-from .labels import POINTS, label_points
-from .lines import Edges, draw_lines, silhouettes
-from .rays import Caster
+from ..engine.frame import Array
+from .records import RECORD, render_record
 from .shapes import Recipe
-from .styles import STYLES
 
-#: This share of the shapes gets one of STYLES in place of the mesh's own creases.
-STYLED_SHARE = 0.25
-#: Outline distances are stored as multiples of this, in shape units.
-OUTLINE_STEP = OUTLINE_REACH / 127
-#: One shape. `lines` holds the drawings from -Y, +Y, -X, +X and +Z, none of them mirrored, with the contours'
-#: coverage in the high four bits and the other lines' in the low four. `outlines` is [view, true or filled].
-RECORD = np.dtype(
-    [
-        ("lines", np.uint8, (5, CANVAS_PX, CANVAS_PX)),
-        ("outlines", np.int8, (3, 2, CANVAS_PX, CANVAS_PX)),
-        ("points", np.float16, (POINTS, 7)),
-        ("box", np.float32, 3),
-        ("has_front", bool),
-    ]
-)
+SHAPES_PER_TASK = 16
+#: The records, and how many of them are drawn.
+RECORDS, TALLY = "corpus.bin", "corpus.count"
 
 
-def sketch_camera(view: str, side: int) -> Array:
-    """The camera of a sketch view, with its eye on the given `side` (1 or -1) of the depth axis."""
-    return np.eye(3)[[*VIEW_AXES[view], DEPTH_AXIS[view]]] * np.array([[1], [1], [side]])
+def drawn_in(folder: Path) -> int:
+    """How many records an earlier run has left in `folder`."""
+    return int((folder / TALLY).read_text() or 0) if (folder / TALLY).exists() and (folder / RECORDS).exists() else 0
 
 
-def render_record(recipe: Recipe) -> Array:
-    """One RECORD."""
-    rng = np.random.default_rng(recipe.seed)
-    mesh = recipe.build()
-    caster, edges, crease_degrees = Caster(mesh), Edges.of(mesh), rng.uniform(32, 66)
-    record = np.zeros((), RECORD)
-    style = STYLES[rng.integers(len(STYLES))] if rng.random() < STYLED_SHARE else None
-    lines, outlines = [], []
-    for view in VIEWS:
-        for side in (1,) if view == "top" else (-1, 1):
-            contours, creases = draw_lines(caster, edges, sketch_camera(view, side), crease_degrees)
-            if style:
-                hit, _, normals = caster.picture(sketch_camera(view, side), CANVAS_PX, CANVAS_RADIUS)
-                creases = style(normals, rng) * ndimage.binary_erosion(hit, iterations=2)
-            lines.append(np.rint(contours * 15) * 16 + np.rint(creases * 15))
-        outlines.append(silhouettes(caster, sketch_camera(view, 1), contours))
-    record["lines"] = lines
-    record["outlines"] = np.rint(np.array(outlines) / OUTLINE_STEP).clip(-127, 127)
-    record["points"] = label_points(caster, np.array(outlines)[:, 1], rng)
-    record["box"] = np.abs(mesh.vertices).max(axis=0)
-    record["has_front"] = recipe.has_front
-    return record
-
-
-def render_corpus(recipes: list[Recipe], path: Path, workers: int) -> None:
-    """Write a RECORD for each recipe to `path`, which appears only once it is complete."""
-    partial = path.with_suffix(".partial")
-    records = np.lib.format.open_memmap(partial, "w+", RECORD, (len(recipes),))
-    with multiprocessing.get_context("spawn").Pool(workers) as pool:
-        rendered = pool.imap(render_record, recipes, chunksize=8)
-        for k, record in enumerate(tqdm(rendered, "Drawing shapes", len(recipes), mininterval=5)):
-            records[k] = record
+def _render(recipes: list[Recipe], path: Path, first: int) -> int:
+    """Write the records of `recipes` from index `first` on, and return where they end."""
+    records = np.memmap(path, RECORD, "r+", first * RECORD.itemsize, len(recipes))
+    records[:] = [render_record(recipe) for recipe in recipes]
     records.flush()
-    partial.replace(path)
+    return first + len(recipes)
+
+
+class Corpus:
+    """The `recipes`' records in a `folder`. Those that are not there yet are drawn in the background."""
+
+    def __init__(self, recipes: list[Recipe], folder: Path) -> None:
+        self.recipes = recipes
+        self._path, self._tally, self._count = folder / RECORDS, folder / TALLY, drawn_in(folder)
+        self._records = np.memmap(self._path, RECORD, "r+" if self._count else "w+", shape=len(recipes))
+        self._tasks: deque[Future[int]] = deque()
+        self._pool: ProcessPoolExecutor | None = None
+        self._collecting = threading.Lock()
+
+    def start(self, workers: int) -> None:
+        self._tally.write_text(str(self._count))
+        self._pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+        for first in range(self._count, len(self.recipes), SHAPES_PER_TASK):
+            some = self.recipes[first : first + SHAPES_PER_TASK]
+            self._tasks.append(self._pool.submit(_render, some, self._path, first))
+
+    def _collect(self) -> None:
+        self._count = self._tasks.popleft().result()
+        self._tally.write_text(str(self._count))
+
+    def wait_for(self, count: int) -> None:
+        """Return once so many records are drawn, or all."""
+        with tqdm(desc="Drawing shapes", total=min(count, len(self.recipes)), mininterval=5) as bar:
+            while self._count < bar.total:
+                self._collect()
+                bar.update(min(self._count, bar.total) - bar.n)
+
+    def drawn(self) -> Array:
+        """The records so far, in the order of their recipes."""
+        with self._collecting:
+            while self._tasks and self._tasks[0].done():
+                self._collect()
+        return self._records[: self._count]
+
+    def close(self) -> None:
+        """Stop drawing."""
+        self._tasks.clear()
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)

@@ -5,9 +5,9 @@ from scipy import ndimage
 
 from ..engine.data import Mesh
 from ..engine.frame import Array
-from .corpus import sketch_camera
 from .lines import Edges, draw_lines
 from .rays import Caster
+from .records import sketch_camera
 
 CREASE_DEGREES = 45
 

@@ -1,72 +1,80 @@
-"""What hands do to a clean line drawing."""
+"""What hands do to clean line drawings. Pictures come in stacks (k, n, n)."""
 
 import numpy as np
 import torch
-from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
 
 from ..engine.frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, pixel_centres
+from .dice import Dice
 
 #: A stroke can overshoot if it is straight for this many pixels.
 STRAIGHT_PX = 7
-_CENTRES = torch.tensor(pixel_centres(CANVAS_PX, CANVAS_RADIUS), dtype=torch.float32)
 
 
-def noise(rng: np.random.Generator, knots: int, channels: int = 1) -> Tensor:
-    """Smooth noise (channels, CANVAS_PX, CANVAS_PX) of about unit strength with `knots` bumps across."""
-    coarse = torch.from_numpy(rng.standard_normal((1, channels, knots, knots), dtype=np.float32))
-    coarse = functional.interpolate(coarse, size=CANVAS_PX // 4, mode="bicubic")
-    return functional.interpolate(coarse, size=CANVAS_PX, mode="bilinear")[0]
-
-
-def wobble(rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """Where each pixel of the ink and of the outline strays to, (2, n, n) in shape units.
+def wobble(dice: Dice, count: int) -> tuple[Tensor, Tensor]:
+    """Where each pixel of the ink and of the outline strays to, (count, n, n, 2) in shape units.
 
     Both share the misjudged proportions. Reading irons some of the tremor out of the outline.
     """
-    misjudged, tremor = rng.uniform(0, 0.012) * noise(rng, 5, 2), rng.uniform(0, 0.011) * noise(rng, 40, 2)
-    return misjudged + tremor, misjudged + rng.uniform(0.3, 1) * tremor
+    misjudged, tremor = (
+        dice.uniform(0, most, count)[..., None] * torch.stack([dice.noise(knots, count) for _ in range(2)], dim=-1)
+        for most, knots in ((0.012, 5), (0.011, int(dice.rng.integers(20, 48))))
+    )
+    return misjudged + tremor, misjudged + dice.uniform(0.3, 1, count)[..., None] * tremor
 
 
 def overshot(lines: Tensor, outline: Tensor, reach_px: int) -> Tensor:
     """`lines` with each level or upright stroke run on at both ends. Reading trims it at the `outline`."""
-    longer = lines
-    for axis in (0, 1):
-        straight = ndimage.minimum_filter1d(lines.numpy(), STRAIGHT_PX, axis)
-        longer = longer.maximum(torch.from_numpy(ndimage.maximum_filter1d(straight, STRAIGHT_PX + 2 * reach_px, axis)))
-    return torch.where(outline < 0, longer, lines)
+
+    def widest(pictures: Tensor, reach: Tensor) -> Tensor:
+        return functional.max_pool2d(pictures, (2 * reach + 1).tolist(), 1, reach.tolist())
+
+    longer = lines[:, None]
+    for along in torch.eye(2, dtype=torch.int):
+        straight = -widest(-lines[:, None], along * (STRAIGHT_PX // 2))
+        longer = longer.maximum(widest(straight, along * (STRAIGHT_PX // 2 + reach_px)))
+    return torch.where(outline < 0, longer[:, 0], lines)
 
 
-def stroke(distance: Tensor, width_px: float) -> Tensor:
+def stroke(distance: Tensor, width_px: Tensor | float) -> Tensor:
     """Ink along the zero line of a signed `distance`."""
-    return (width_px / 2 + 0.5 - distance.abs() / CANVAS_PITCH).clamp(0, min(width_px, 1))
+    return (width_px / 2 + 0.5 - distance.abs() / CANVAS_PITCH).clamp(0, 1)
 
 
-def widened(lines: Tensor, width_px: float) -> Tensor:
-    """One-pixel `lines` drawn with a pen of another width."""
-    spread = min(max(width_px - 1.2, 0) / 1.3, 1)
-    if spread:
-        lines = lines.lerp(functional.avg_pool2d(lines[None], 3, 1, 1)[0], spread)
-    return (lines * width_px).clamp(max=1)
+def widened(lines: Tensor, width_px: Tensor) -> Tensor:
+    """One-pixel `lines` drawn with pens of other widths (k, 1, 1)."""
+    blurred = functional.avg_pool2d(lines[:, None], 3, 1, 1)[:, 0]
+    return (lines.lerp(blurred, ((width_px - 1.2) / 1.3).clamp(0, 1)) * width_px).clamp(max=1)
 
 
-def ink_by_hand(lines: Tensor, silhouette: Tensor, rng: np.random.Generator) -> Tensor:
-    """Redraw one-pixel `lines` around a `silhouette` (a signed distance) in a random manner."""
-    width_px = 0.8 * 3.5 ** rng.random()
-    if rng.random() < 0.5:
-        kept = 3 * (noise(rng, 14)[0] + rng.uniform(-0.5, 1.2))
-        lines = lines * torch.maximum(kept, stroke(silhouette, 4)).clamp(max=1)
+def _hatching(silhouette: Tensor, dice: Dice) -> Tensor:
+    count, centres = len(silhouette), dice.put(pixel_centres(CANVAS_PX, CANVAS_RADIUS))
+    angle, period = dice.uniform(0, np.pi, count), dice.uniform(0.025, 0.09, count)
+    phase = (angle.cos() * centres + angle.sin() * centres[:, None]) / period + dice.noise(6, count)
+    strokes = (torch.sin(2 * np.pi * phase) * dice.uniform(0, 2, count) + dice.uniform(-0.3, 1, count)).clamp(0, 1)
+    patch = (silhouette < 0) & (dice.noise(6, count) > dice.uniform(-2.5, 0.5, count))
+    return strokes * patch * dice.uniform(0.15, 1, count)
+
+
+def ink_by_hand(lines: Tensor, outline: Tensor, silhouette: Tensor, dice: Dice) -> Tensor:
+    """Redraw one-pixel `lines` in a random manner.
+
+    The `outline` is kept whole and may be stressed. Hatching alone follows the true `silhouette`, with its holes.
+    """
+    count, lines = len(lines), lines.clone()
+    width_px = 0.8 * 3.5 ** dice.uniform(0, 1, count)
+    some = dice.some(0.5, count)
+    lines[some] = overshot(lines[some], outline[some], int(dice.rng.integers(1, 5)))
+    some = dice.some(0.5, count)
+    kept = 3 * (dice.noise(14, len(some)) + dice.uniform(-0.5, 1.2, len(some)))
+    lines[some] *= kept.maximum(stroke(outline[some], 4)).clamp(max=1)
     ink = widened(lines, width_px)
-    if rng.random() < 0.12:
-        ink = torch.maximum(ink, stroke(silhouette, width_px * rng.uniform(1, 1.6)))
-    if rng.random() < 0.15:
-        ink = torch.maximum(ink, stroke(silhouette + 0.012 * (noise(rng, 10)[0] + 1).clamp(min=0), width_px))
-    if rng.random() < 0.3:
-        angle, period = rng.uniform(0, np.pi), rng.uniform(0.025, 0.09)
-        grain = noise(rng, 6, 2)
-        phase = (np.cos(angle) * _CENTRES + np.sin(angle) * _CENTRES[:, None]) / period + grain[0]
-        hatching = (torch.sin(2 * np.pi * phase) * rng.uniform(0, 2) + rng.uniform(-0.3, 1)).clamp(0, 1)
-        patch = (silhouette < 0) & (grain[1] > rng.uniform(-2.5, 0.5))
-        ink = torch.maximum(ink, hatching * patch * rng.uniform(0.15, 1))
-    return ink * min(rng.uniform(0.75, 1.1), 1)
+    some = dice.some(0.12, count)
+    ink[some] = ink[some].maximum(stroke(outline[some], width_px[some] * dice.uniform(1, 1.6, len(some))))
+    some = dice.some(0.15, count)
+    doubled = outline[some] + 0.012 * (dice.noise(10, len(some)) + 1).clamp(min=0)
+    ink[some] = ink[some].maximum(stroke(doubled, width_px[some]))
+    some = dice.some(0.3, count)
+    ink[some] = ink[some].maximum(_hatching(silhouette[some], dice))
+    return ink * dice.uniform(0.75, 1.1, count).clamp(max=1)

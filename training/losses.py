@@ -21,10 +21,10 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1)
 
 
-def field_losses(field: Field, batch: Batch, device: torch.device) -> dict[str, Tensor]:
+def field_losses(field: Field, batch: Batch) -> dict[str, Tensor]:
     """Weighted terms, to be summed."""
-    points, sketches = batch.points.to(device), batch.sketches.to(device)
-    encoding = field.encode(sketches)
+    points, sketches = batch.points, batch.sketches
+    encoding = field.encode(sketches, batch.cells)
     distance, normals = field.query(encoding, points[..., :3])
     true, on_canvas = points[..., 3], points[..., :3].abs().amax(dim=-1) <= CANVAS_RADIUS
     inside = functional.binary_cross_entropy_with_logits(
@@ -35,7 +35,7 @@ def field_losses(field: Field, batch: Batch, device: torch.device) -> dict[str, 
     error = (distance - limited) / EXACT_WITHIN
     error = torch.where(true == limited, error.abs(), (-error * true.sign()).clamp(min=0))
     turned = 1 - functional.cosine_similarity(normals, points[..., 4:], dim=-1)
-    silhouettes, cells = batch.silhouettes.to(device), encoding.cells
+    silhouettes, cells = batch.silhouettes, batch.cells
     cover = 0.5 - halve(silhouettes) / (2 * CANVAS_PITCH)
     wrong = functional.binary_cross_entropy_with_logits(encoding.silhouettes, cover.clamp(0, 1), reduction="none")
     # Whether a closed region is a hole is decided by few pixels, and shows more than anything else.

@@ -16,11 +16,11 @@ from ..engine.network.devices import network_for
 from ..engine.network.features import SketchBatch
 from ..engine.network.model import FieldNetwork
 from ..engine.sketches.drawing import Drawing
-from .corpus import sketch_camera
 from .drawings import CREASE_DEGREES
 from .lines import Edges, draw_lines, silhouettes
 from .processes import mapped
 from .rays import Caster
+from .records import sketch_camera
 from .shapes import find_meshes, load_mesh, normalise
 
 #: The nearest so many by descriptor are compared by Chamfer distance, on so many points.

@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from ..engine.data import Mesh, Points
 from ..engine.frame import CANVAS_RADIUS, Array
-from .corpus import sketch_camera
 from .rays import Caster
+from .records import sketch_camera
 
 #: The F-score counts points closer than this, as a share of the reference's radius.
 F_THRESHOLD = 0.02

@@ -9,16 +9,20 @@ import trimesh
 
 from ..engine.data import Mesh, OrthosketchError
 from .procedural import GENERATORS
-from .variation import caricature, mix, strip, subdivide, tip, warp
+from .variation import annex, caricature, lean, mix, resize_parts, strip, subdivide, tip, warp
 
 MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
 #: Meshes in folders of these names are known to face -Y; all others are shown from every side.
 FACING_CATEGORIES = {"character", "creature", "aircraft", "chair", "vehicle"}
-PROCEDURAL_SHARE = 0.35
+PROCEDURAL_SHARE = 0.4
 #: Even on its first use, a mesh is varied this often.
 VARIED_SHARE = 0.5
 #: Of the varied meshes, these shares get parts of another, lose parts and are subdivided.
 MIXED_SHARE, STRIPPED_SHARE, SUBDIVIDED_SHARE = 0.3, 0.25, 0.3
+#: These shares have their parts resized, and taper or lean.
+RESIZED_SHARE, LEANING_SHARE = 0.4, 0.15
+#: Of the mixed meshes that have no front, this share gets the other mesh whole, as an annex.
+ANNEX_SHARE = 0.4
 #: How often a varied mesh of each category is made a caricature. Straight edges would bend.
 CARICATURE_SHARES = {"character": 0.8, "creature": 0.8, "aircraft": 0.25, "prop": 0.1}
 #: How often a varied mesh of each category is laid on another side. Others have a way up that is worth learning.
@@ -41,10 +45,15 @@ class Recipe:
             return normalise(GENERATORS[self.source].build(rng))
         mesh = normalise(load_mesh(Path(self.source)))
         if self.donor:
-            mesh = normalise(mix(mesh, normalise(load_mesh(Path(self.donor))), rng))
+            combine = annex if not self.has_front and rng.random() < ANNEX_SHARE else mix
+            mesh = normalise(combine(mesh, normalise(load_mesh(Path(self.donor))), rng))
         if self.warped:
             if rng.random() < STRIPPED_SHARE:
                 mesh = normalise(strip(mesh, rng))
+            if rng.random() < RESIZED_SHARE:
+                mesh = normalise(resize_parts(mesh, rng))
+            if rng.random() < LEANING_SHARE:
+                mesh = normalise(lean(mesh, rng))
             category = Path(self.source).parent.name
             if rng.random() < CARICATURE_SHARES.get(category, 0):
                 mesh = normalise(caricature(mesh, rng))

@@ -8,12 +8,14 @@ from PIL import Image
 
 from ..engine.data import OrthosketchError
 from ..engine.frame import CANVAS_PX, Array
-from ..engine.network.features import SketchBatch
 from ..engine.network.field import Field
 from ..engine.network.tracing import CLEARANCE, NORMAL, TRACED, trace
 from ..engine.network.volume import evaluate
+from .dice import Dice
 from .pictures import contact_sheet
-from .samples import Pose, draw_sample
+from .poses import Poses
+from .records import Records
+from .samples import draw_sketches
 
 #: The camera above the side.
 CAMERA = 4
@@ -22,17 +24,15 @@ CAMERA = 4
 @torch.no_grad()
 def save_snapshot(field: Field, records: Array, path: Path) -> None:
     """Each record's front and side drawings, and the normals of the shape that the field makes of them."""
-    tiles = []
-    for record in records:
-        ink, outline, _ = draw_sample(record, Pose([0, 1, 2], np.ones(3)), (0, 1), np.random.default_rng(0), False)
-        sketches = SketchBatch(ink[None], outline[None], torch.tensor([[True, True, False]])).to(
-            field.view_place.device
-        )
+    tiles, dice = [], Dice(np.random.default_rng(0), field.view_place.device)
+    for index in np.arange(len(records))[:, None]:
+        one = Records.load(records, index, dice.device)
+        sketches = draw_sketches(one, Poses.plain(1, (True, True, False)), 0, dice)[0]
         try:
             view = trace(evaluate(field, sketches, field.encode(sketches), False), sketches, [CAMERA])[0][0].cpu()
             shape = torch.where((view[TRACED] > 0) & (view[CLEARANCE] == 0), (view[NORMAL] + 1) / 2, 1).movedim(0, -1)
         except OrthosketchError:  # The field left this shape empty.
             shape = torch.ones(1, 1)
-        for picture in (1 - ink[0], 1 - ink[1], shape):
+        for picture in (*(1 - sketches.ink[0, :2].cpu()), shape):
             tiles.append(Image.fromarray((255 * picture.flip(0).clamp(0, 1)).byte().numpy()).resize((CANVAS_PX,) * 2))
     contact_sheet(tiles, 6).save(path)

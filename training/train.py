@@ -1,12 +1,15 @@
 """`orthosketch train`: draw the shapes, train the field, then train the view decoder on what the field shows."""
 
 import json
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,25 +18,31 @@ from torch import Tensor, distributed, nn
 from ..engine.data import OrthosketchError
 from ..engine.frame import CAMERAS
 from ..engine.network.devices import best_device
+from ..engine.network.features import SketchBatch
+from ..engine.network.field import Field
 from ..engine.network.model import ARCHITECTURES, FieldNetwork, load_network, save_network
 from ..engine.network.paper import PaperNetwork
 from ..engine.network.tracing import CHANNELS
 from .adversary import Critic
-from .corpus import render_corpus
-from .loop import fit, rank
+from .corpus import Corpus, drawn_in
+from .dice import Dice
+from .loop import Stage, fit, rank
 from .losses import field_losses, view_losses
-from .samples import random_batch
-from .shapes import Recipe, plan_shapes
+from .samples import Batch, random_batch
+from .shapes import plan_shapes
 from .snapshots import save_snapshot
 from .views import random_crops, trace_shapes, whole_views
 
 #: What the maps were made from, their depth, normals and foreground logits, and the truth.
 MapBatch = tuple[Tensor, tuple[Tensor, Tensor, Tensor], Tensor]
+Drawn = TypeVar("Drawn")
 POINTS_PER_SAMPLE = 2048
 #: One shape in this many, up to so many, is kept out of training and pictured.
 SHAPES_PER_SNAPSHOT, MOST_SNAPSHOTS = 4, 8
 #: The other processes wait while one draws the shapes, which can take longer than torch allows by default.
 LONGEST_WAIT = timedelta(days=1)
+#: A run by the clock begins once so many shapes are drawn, and leaves this share of the cores drawing more.
+FIRST_SHAPES, DRAWING_SHARE = 256, 0.75
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,7 @@ class Plan:
     start: Path | None
     shapes: int
     field_steps: int
+    field_minutes: float | None  #: replaces the steps
     traced_shapes: int
     decoder_steps: int
     batch: int
@@ -54,79 +64,103 @@ class Plan:
     seed: int
     architecture: str
     adversarial: float  #: the weight of the adversarial term on the maps
+    compile: bool
 
 
-def _corpus(plan: Plan, recipes: list[Recipe]) -> np.ndarray:
-    """The rendered recipes, from the work folder if an earlier run with the same ones left them there."""
-    path, record = plan.work / "corpus.npy", plan.work / "recipes.json"
-    text = json.dumps([asdict(recipe) for recipe in recipes])
-    if path.exists() and record.exists() and record.read_text() != text:
-        raise OrthosketchError(f"{plan.work} holds a run on other shapes; choose another --work folder.")
-    if int(os.environ.get("LOCAL_RANK", 0)) == 0 and not path.exists():
-        plan.work.mkdir(parents=True, exist_ok=True)
-        record.write_text(text)
-        render_corpus(recipes, path, os.cpu_count() or 1)
-    if distributed.is_initialized():
+@contextmanager
+def _corpus(plan: Plan) -> Iterator[Corpus]:
+    """The plan's shapes in its work folder. One process on each machine draws them."""
+    recipes, record = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed), plan.work / "recipes.json"
+    if int(os.environ.get("LOCAL_RANK", 0)):
         distributed.barrier()
-    return np.load(path, mmap_mode="r")
+        yield Corpus(recipes, plan.work)
+        return
+    text = json.dumps([asdict(recipe) for recipe in recipes])
+    if (drawn_in(plan.work) or any(plan.work.glob("*.pt"))) and record.exists() and record.read_text() != text:
+        raise OrthosketchError(f"{plan.work} holds a run on other shapes; choose another --work folder.")
+    plan.work.mkdir(parents=True, exist_ok=True)
+    record.write_text(text)
+    with closing(Corpus(recipes, plan.work)) as corpus:
+        corpus.start(math.ceil((os.cpu_count() or 1) * (DRAWING_SHARE if plan.field_minutes else 1)))
+        corpus.wait_for(FIRST_SHAPES if plan.field_minutes else len(recipes))
+        if distributed.is_initialized():
+            distributed.barrier()
+        yield corpus
 
 
-def _fit_maps(module: nn.Module, batch: Callable[[np.random.Generator], MapBatch], channels: int, plan: Plan) -> None:
+def _fit_maps(
+    module: nn.Module, draw: Callable[[Dice], Drawn], predict: Callable[[Drawn], MapBatch], channels: int, plan: Plan
+) -> None:
     """Train what gives the five channels, against a critic if the plan has one."""
     critic = Critic(channels).to(next(module.parameters()).device)
 
-    def step(rng: np.random.Generator) -> dict[str, Tensor]:
-        given, maps, truth = batch(rng)
+    def step(batch: Drawn) -> dict[str, Tensor]:
+        given, maps, truth = predict(batch)
         losses = view_losses(maps, truth, None if isinstance(module, PaperNetwork) else given)
         return losses | (critic.losses(given, maps, truth, plan.adversarial) if plan.adversarial else {})
 
     trained = nn.ModuleList([module, critic]) if plan.adversarial else module
-    fit(trained, step, plan.decoder_steps, plan.rate, plan.seed, plan.work / "decoder.pt")
+    fit(trained, draw, step, Stage(plan.work / "decoder.pt", plan.rate, plan.seed, plan.decoder_steps))
 
 
-def _train_field(network: FieldNetwork, corpus: np.ndarray, recipes: list[Recipe], plan: Plan) -> None:
-    device, kept = network.field.view_place.device, min(len(corpus) // SHAPES_PER_SNAPSHOT, MOST_SNAPSHOTS)
-    corpus, unseen = np.split(corpus, [len(corpus) - kept])
+def _compile(field: Field) -> None:
+    """Fuse the kernels of the parts whose sizes are the same at every step. The cells' are not."""
+    for part in (field.first, field.second, field.cross_fine):
+        part.compile(dynamic=False)
+    field.query = torch.compile(field.query, dynamic=False)  # type: ignore[method-assign]
 
-    def field_step(rng: np.random.Generator) -> dict[str, Tensor]:
-        return field_losses(network.field, random_batch(corpus, plan.batch, POINTS_PER_SAMPLE, rng), device)
 
-    snapshot = partial(save_snapshot, network.field, unseen, plan.work / "field.png") if kept else lambda: None
-    fit(network.field, field_step, plan.field_steps, plan.rate, plan.seed, plan.work / "field.pt", snapshot)
-    pairs = trace_shapes(network.field, corpus, recipes, plan.traced_shapes, np.random.default_rng([plan.seed, rank()]))
+def _train_field(network: FieldNetwork, corpus: Corpus, plan: Plan) -> None:
+    field, kept = network.field, min(plan.shapes // SHAPES_PER_SNAPSHOT, MOST_SNAPSHOTS)
 
-    def crops(rng: np.random.Generator) -> MapBatch:
-        traced, truth = (part.to(device) for part in random_crops(pairs, plan.batch, rng))
+    def draw(dice: Dice) -> Batch:
+        return random_batch(corpus.drawn()[kept:], plan.batch, POINTS_PER_SAMPLE, dice)
+
+    def snapshot() -> None:
+        with torch.compiler.set_stance("force_eager"):
+            save_snapshot(field, corpus.drawn()[:kept], plan.work / "field.png")
+
+    if plan.compile:
+        _compile(field)
+    stage = Stage(plan.work / "field.pt", plan.rate, plan.seed, plan.field_steps, plan.field_minutes)
+    fit(field, draw, partial(field_losses, field), stage, snapshot if kept else lambda: None)
+    corpus.close()
+    dice = Dice(np.random.default_rng([plan.seed, rank()]), field.view_place.device)
+    with torch.compiler.set_stance("force_eager"):
+        pairs = trace_shapes(field, corpus.drawn()[kept:], corpus.recipes[kept:], plan.traced_shapes, dice)
+
+    def predict(crops: tuple[Tensor, Tensor]) -> MapBatch:
+        traced, truth = crops
         return traced, network.decoder(traced), truth
 
-    _fit_maps(network.decoder, crops, CHANNELS, plan)
+    _fit_maps(network.decoder, partial(random_crops, pairs, plan.batch), predict, CHANNELS, plan)
 
 
-def _train_paper(network: PaperNetwork, corpus: np.ndarray, recipes: list[Recipe], plan: Plan) -> None:
-    device = next(network.parameters()).device
-
-    def views(rng: np.random.Generator) -> MapBatch:
-        sketches, truth = whole_views(corpus, recipes, plan.batch, rng)
-        sketches, truth = sketches.to(device), truth.to(device)
+def _train_paper(network: PaperNetwork, corpus: Corpus, plan: Plan) -> None:
+    def predict(views: tuple[SketchBatch, Tensor]) -> MapBatch:
+        sketches, truth = views
         depth, normals, logits = (part.flatten(0, 1) for part in network(sketches, list(range(len(CAMERAS)))))
         return sketches.ink.repeat_interleave(len(CAMERAS), dim=0), (depth, normals, logits), truth
 
-    _fit_maps(network, views, 3, plan)
+    _fit_maps(network, lambda dice: whole_views(corpus.drawn(), corpus.recipes, plan.batch, dice), predict, 3, plan)
 
 
 def train(plan: Plan) -> None:
     """Run `plan`, or go on with it, and write the weights."""
     device = best_device()
     if "RANK" in os.environ:
+        if plan.field_minutes:
+            raise OrthosketchError("Processes cannot keep in step by the clock. Give torchrun --field-steps instead.")
         distributed.init_process_group(timeout=LONGEST_WAIT)
         device = f"cuda:{os.environ['LOCAL_RANK']}" if device == "cuda" else device
     torch.manual_seed(plan.seed)
+    torch.backends.cudnn.benchmark = True
     network = (load_network(plan.start) if plan.start else ARCHITECTURES[plan.architecture](plan.width)).to(device)
-    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed)
-    if isinstance(network, FieldNetwork):
-        _train_field(network, _corpus(plan, recipes), recipes, plan)
-    else:
-        _train_paper(network, _corpus(plan, recipes), recipes, plan)
+    with _corpus(plan) as corpus:
+        if isinstance(network, FieldNetwork):
+            _train_field(network, corpus, plan)
+        else:
+            _train_paper(network, corpus, plan)
     if rank() == 0:
         plan.output.parent.mkdir(parents=True, exist_ok=True)
         save_network(network, plan.output)

@@ -1,4 +1,4 @@
-"""Make new shapes from a mesh in shape units. Mirror symmetry in X stays."""
+"""Make new shapes from a mesh in shape units. Mirror symmetry in X mostly stays."""
 
 import numpy as np
 import trimesh
@@ -24,6 +24,14 @@ def warp(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     return Mesh((position + waves + shifts) * box * stretch, mesh.faces)
 
 
+def lean(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """Taper `mesh` towards its top or bottom, or let it lean forward or back."""
+    height = mesh.vertices[:, 2:] / (np.abs(mesh.vertices[:, 2]).max() + 1e-6)
+    if rng.random() < 0.65:
+        return place(mesh, 1 + rng.uniform(-0.25, 0.2) * height * (1, 1, 0))
+    return place(mesh, at=rng.uniform(-0.25, 0.25) * mesh.vertices[:, 2:] * (0, 1, 0))
+
+
 def tip(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     """`mesh` turned about X: onto its back, front or head, or now and then by any angle."""
     angle = rng.uniform(-1, 1) if rng.random() < 0.25 else rng.integers(1, 4) * np.pi / 2
@@ -42,15 +50,18 @@ def subdivide(mesh: Mesh) -> Mesh:
 
 
 def caricature(mesh: Mesh, rng: np.random.Generator) -> Mesh:
-    """Swell, shrink and drag a few regions, as a cartoon does to heads, bellies and limbs."""
+    """Swell, shrink, drag and turn a few regions, as a cartoon does to heads, bellies and limbs."""
     vertices = mesh.vertices
     for _ in range(rng.integers(2, 6)):
         centre, reach = vertices[rng.integers(len(vertices))] * (rng.random() < 0.5, 1, 1), rng.uniform(0.25, 0.7)
         swelling, drag = rng.uniform(-0.2, 0.45), rng.normal(0, 0.13, 3) * reach
-        offsets = [(vertices - centre * mirror, drag * mirror) for mirror in ((1, 1, 1), (-1, 1, 1))]
+        spin = rng.normal(0, 0.25, 3)
+        offsets = [(vertices * mirror - centre, mirror) for mirror in ((1, 1, 1), (-1, 1, 1))]
         vertices = vertices + sum(
-            np.exp(-(offset**2).sum(axis=1, keepdims=True) / reach**2) * (swelling * offset + pull)
-            for offset, pull in offsets
+            np.exp(-(offset**2).sum(axis=1, keepdims=True) / reach**2)
+            * (swelling * offset + drag + np.cross(spin, offset))
+            * mirror
+            for offset, mirror in offsets
         )
     return Mesh(vertices, mesh.faces)
 
@@ -61,6 +72,23 @@ def _part_centres(mesh: Mesh) -> Array:
     area = np.linalg.norm(face_areas(mesh), axis=1) + 1e-12
     sums = np.column_stack([np.bincount(part, area * along) for along in mesh.vertices[mesh.faces].mean(axis=1).T])
     return sums[part] / np.bincount(part, area)[part, None]
+
+
+def resize_parts(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """Stretch each closed loose part about its middle, and equal parts equally. An open one would leave a crack."""
+    edges = half_edges(mesh.faces)
+    part = components(edges, len(mesh.vertices))
+    keys, uses = np.unique(np.sort(edges, axis=1) @ (len(part), 1), return_counts=True)
+    closed = ~np.isin(part, part[keys[uses == 1] // len(part)])
+    low, high = np.full((part.max() + 1, 3), np.inf), np.full((part.max() + 1, 3), -np.inf)
+    np.minimum.at(low, part, mesh.vertices)
+    np.maximum.at(high, part, mesh.vertices)
+    size, middle = (high - low)[part], (high + low)[part] / 2
+    # Growing more often than not, a part stays in touch with its neighbours.
+    change = 0.1 + 0.25 * np.sin(np.log(size + 0.02) @ rng.normal(0, 2, (3, 3)) + rng.uniform(0, 2 * np.pi, 3))
+    change[:, 1] = np.where(np.isclose(size[:, 0], size[:, 1], 0.05), change[:, 0], change[:, 1])
+    stretched = mesh.vertices + (mesh.vertices - middle) * change / (1 + 2 * size) * closed[:, None]
+    return Mesh(stretched.clip((-np.inf, -np.inf, low[:, 2].min()), None), mesh.faces)
 
 
 def strip(mesh: Mesh, rng: np.random.Generator) -> Mesh:
@@ -77,6 +105,14 @@ def _beyond(mesh: Mesh, axis: int, share: float) -> tuple[Mesh, Mesh]:
     along = mesh.vertices[mesh.faces, axis].mean(axis=1)
     above = _part_centres(mesh)[:, axis] > along.min() + share * np.ptp(along)
     return only_faces(mesh, ~above), only_faces(mesh, above)
+
+
+def annex(host: Mesh, donor: Mesh, rng: np.random.Generator) -> Mesh:
+    """`host` with a smaller `donor` that stands on the same floor and is partly sunk into one side."""
+    donor = place(turned(donor, 90 * rng.integers(4)), rng.uniform(0.45, 0.95))
+    at = host.vertices.max(axis=0) * rng.uniform(0.3, 1) * rng.choice((-1, 1)) * np.eye(3)[rng.integers(2)]
+    at[2] = host.vertices[:, 2].min() - donor.vertices[:, 2].min()
+    return join(host, place(donor, at=at))
 
 
 def mix(host: Mesh, donor: Mesh, rng: np.random.Generator) -> Mesh:

@@ -13,22 +13,26 @@ from ..engine.network.paper import PAPER_RADIUS
 from ..engine.network.tracing import CHANNELS, TRACED, trace
 from ..engine.network.volume import evaluate
 from ..engine.symmetry import is_symmetric
+from .dice import Dice
+from .poses import Poses
 from .rays import Caster
-from .samples import BY_HAND_SHARE, draw_sample, random_setting
+from .records import Records
+from .samples import BY_HAND_SHARE, draw_sketches
 from .shapes import Recipe
 
 VIEWS_PER_SHAPE = 6
 CROP_PX = 96
 
 
-def _posed(record: Array, recipe: Recipe, rng: np.random.Generator) -> tuple[SketchBatch, Caster]:
-    """Random sketches of a shape, and its mesh in the same pose."""
-    drawn, pose = random_setting(record, rng)
-    ink, outline, _ = draw_sample(record, pose, drawn, rng, by_hand=rng.random() < BY_HAND_SHARE)
-    present, mesh = torch.tensor([[view in drawn for view in range(3)]]), recipe.build()
-    return SketchBatch(ink[None], outline[None], present), Caster(
-        Mesh(mesh.vertices[:, pose.order] * pose.scale, mesh.faces)
-    )
+def _posed(corpus: Array, recipes: list[Recipe], size: int, dice: Dice) -> tuple[SketchBatch, list[Caster]]:
+    """Random sketches of `size` random shapes, and their meshes in the same poses."""
+    indices = dice.rng.integers(len(corpus), size=size)
+    records = Records.load(corpus, indices, dice.device)
+    poses, meshes = Poses.random(records.box, records.has_front, dice.rng), (recipes[k].build() for k in indices)
+    return draw_sketches(records, poses, BY_HAND_SHARE, dice)[0], [
+        Caster(Mesh(mesh.vertices[:, order] * scale, mesh.faces))
+        for mesh, order, scale in zip(meshes, poses.order, poses.scale, strict=True)
+    ]
 
 
 def _true_maps(caster: Caster, cameras: Array, size: int, radius: float) -> Tensor:
@@ -37,38 +41,32 @@ def _true_maps(caster: Caster, cameras: Array, size: int, radius: float) -> Tens
     return torch.from_numpy(np.array([np.dstack([depth, normals, hit]) for hit, depth, normals in pictures]))
 
 
-def whole_views(
-    corpus: Array, recipes: list[Recipe], size: int, rng: np.random.Generator
-) -> tuple[SketchBatch, Tensor]:
+def whole_views(corpus: Array, recipes: list[Recipe], size: int, dice: Dice) -> tuple[SketchBatch, Tensor]:
     """For the paper's network: `size` sets of sketches, and all their true maps (size * 12, n, n, 5)."""
-    sketches, casters = zip(
-        *(_posed(corpus[k], recipes[k], rng) for k in rng.integers(len(corpus), size=size)), strict=True
-    )
-    batch = SketchBatch(*(torch.cat([getattr(one, name) for one in sketches]) for name in ("ink", "outline", "drawn")))
-    return batch, torch.cat([_true_maps(caster, CAMERAS, CANVAS_PX, PAPER_RADIUS) for caster in casters])
+    sketches, casters = _posed(corpus, recipes, size, dice)
+    maps = torch.cat([_true_maps(caster, CAMERAS, CANVAS_PX, PAPER_RADIUS) for caster in casters])
+    return sketches, maps.to(dice.device)
 
 
 @torch.no_grad()
-def _pairs(field: Field, record: Array, recipe: Recipe, rng: np.random.Generator) -> Tensor:
-    """(views, n, n, CHANNELS + 5): traced channels, then the true depth, normal and foreground."""
-    sketches, caster = _posed(record, recipe, rng)
+def _pairs(field: Field, corpus: Array, recipes: list[Recipe], dice: Dice) -> Tensor:
+    """(views, n, n, CHANNELS + 5) of a random shape: traced channels, then the true depth, normal and foreground."""
+    sketches, (caster,) = _posed(corpus, recipes, 1, dice)
     while sketches.drawn.sum() == 1:  # Its depth is a guess, whose errors would teach the decoder to blur.
-        sketches, caster = _posed(record, recipe, rng)
-    symmetric = is_symmetric(sketches.ink[0].numpy(), sketches.outline[0].numpy())
-    sketches, cameras = sketches.to(field.view_place.device), rng.choice(len(CAMERAS), VIEWS_PER_SHAPE, replace=False)
+        sketches, (caster,) = _posed(corpus, recipes, 1, dice)
+    symmetric = is_symmetric(sketches.ink[0].cpu().numpy(), sketches.outline[0].cpu().numpy())
+    cameras = dice.rng.choice(len(CAMERAS), VIEWS_PER_SHAPE, replace=False)
     traced, radius = trace(evaluate(field, sketches, field.encode(sketches), symmetric), sketches, cameras.tolist())
     truth = _true_maps(caster, CAMERAS[cameras], traced.shape[-1], radius)
     return torch.cat([traced.movedim(1, -1).cpu(), truth], dim=-1).half()
 
 
-def trace_shapes(
-    field: Field, corpus: Array, recipes: list[Recipe], count: int, rng: np.random.Generator
-) -> list[Tensor]:
+def trace_shapes(field: Field, corpus: Array, recipes: list[Recipe], count: int, dice: Dice) -> list[Tensor]:
     """Pairs of traced and true views for `count` random shapes, each cropped to what was traced."""
     pairs = []
-    for index in tqdm(rng.integers(len(corpus), size=count), "Tracing shapes", mininterval=5):
+    for _ in tqdm(range(count), "Tracing shapes", mininterval=5):
         try:
-            views = _pairs(field, corpus[index], recipes[index], rng)
+            views = _pairs(field, corpus, recipes, dice)
         except EmptyShapeError:
             continue
         for view in views:
@@ -80,11 +78,11 @@ def trace_shapes(
     return pairs
 
 
-def random_crops(pairs: list[Tensor], size: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+def random_crops(pairs: list[Tensor], size: int, dice: Dice) -> tuple[Tensor, Tensor]:
     """Traced channels (size, CHANNELS, n, n) and the truth (size, n, n, 5)."""
     crops = []
-    for index in rng.integers(len(pairs), size=size):
-        row, column = (rng.integers(side - CROP_PX + 1) for side in pairs[index].shape[:2])
+    for index in dice.rng.integers(len(pairs), size=size):
+        row, column = (dice.rng.integers(side - CROP_PX + 1) for side in pairs[index].shape[:2])
         crops.append(pairs[index][row : row + CROP_PX, column : column + CROP_PX].float())
-    batch = torch.stack(crops)
+    batch = torch.stack(crops).to(dice.device)
     return batch[..., :CHANNELS].movedim(-1, 1), batch[..., CHANNELS:]

@@ -6,14 +6,13 @@ another, or on the background, across one thin line. Convolutions learn this bad
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
-from scipy import ndimage
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..frame import CANVAS_PX, Array
+from ..frame import CANVAS_PX
 from .features import SketchBatch
+from .regions import label_regions
 
 #: Darker pixels are lines.
 BLANK = 0.25
@@ -23,42 +22,61 @@ WIDEST_LINE_PX = 8
 STEP = 4
 BACKGROUND, LINE = 0, -1
 ROUNDS, BORDER_HINTS = 3, 11
-_WITHIN_PICTURES = np.pad(ndimage.generate_binary_structure(2, 1)[None], ((1, 1), (0, 0), (0, 0)))
 
 
-def _crossings(labels: Array, ink: Array) -> tuple[Array, Array, Array, Array]:
+def _summed(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    return rows.new_zeros(count, *rows.shape[1:]).index_add(0, groups, rows)
+
+
+def _counted(groups: Tensor, count: int) -> Tensor:
+    return _summed(torch.ones_like(groups, dtype=torch.float32), groups, count)
+
+
+def _averaged(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    return _summed(rows.float(), groups, count) / _counted(groups, count).clamp(min=1)[:, None]
+
+
+def _crossings(labels: Tensor, ink: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Where a row passes from one cell to another: the cells before and after, the ink between and a flat index."""
-    flat = labels.ravel()
-    starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
-    runs, darkness = flat[starts], np.add.reduceat(ink.ravel(), starts)
-    lines = 1 + np.flatnonzero((runs[1:-1] == LINE) & (runs[:-2] != runs[2:]) & (np.diff(starts)[1:] <= WIDEST_LINE_PX))
-    return runs[lines - 1], runs[lines + 1], darkness[lines], (starts[lines] + starts[lines + 1]) // 2
+    flat = labels.flatten()
+    starts = functional.pad(flat[1:] != flat[:-1], (1, 0), value=True).nonzero()[:, 0]
+    runs, narrow = flat[starts].long(), starts.diff()[1:] <= WIDEST_LINE_PX
+    lines = 1 + ((runs[1:-1] == LINE) & (runs[:-2] != runs[2:]) & narrow).nonzero()[:, 0]
+    first, end = starts[lines], starts[lines + 1]
+    across = first[:, None] + torch.arange(WIDEST_LINE_PX, device=flat.device)
+    darkness = (ink.flatten()[across.clamp(max=len(flat) - 1)] * (across < end[:, None])).sum(dim=1)
+    return runs[lines - 1], runs[lines + 1], darkness, (first + end) // 2
 
 
-def _on_planes(picture: Array, row: Array, column: Array) -> Array:
-    side = CANVAS_PX // STEP
-    return (picture * side + row // STEP) * side + column // STEP
-
-
-def _borders(labels: Array, ink: Array, pictures: Array) -> tuple[Array, Array, Array, Array]:
+def _borders(labels: Tensor, count: int, ink: Tensor, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """The pairs (2, e) of a cell and a neighbour, their hints, and each crossing's pair and pixel of the planes."""
-    parts = []
-    for axis, (rows, dark) in enumerate(((labels, ink), (labels.swapaxes(1, 2), ink.swapaxes(1, 2)))):
+    parts, side = [], CANVAS_PX // STEP
+    for axis, (rows, dark) in enumerate(((labels, ink), (labels.mT, ink.mT))):
         before, after, darkness, flat = _crossings(rows[:, ::2], dark[:, ::2])
-        picture, row, column = np.unravel_index(flat, rows[:, ::2].shape)
-        spot = _on_planes(pictures[picture], *((column, 2 * row) if axis else (2 * row, column)))
+        row, column = flat // CANVAS_PX * 2 % CANVAS_PX // STEP, flat % CANVAS_PX // STEP
+        spot = pictures[flat // (CANVAS_PX**2 // 2)] * side**2 + (column * side + row if axis else row * side + column)
         for way, pair in enumerate(((before, after), (after, before))):
-            parts.append((*pair, np.full(len(flat), 2 * axis + way), darkness, spot))
-    cell, neighbour, direction, darkness, spot = (np.concatenate(column) for column in zip(*parts, strict=True))
-    kept, count = cell != BACKGROUND, int(labels.max()) + 1
-    keys, pair, length = np.unique(
-        (cell.astype(np.int64) * count + neighbour)[kept], return_inverse=True, return_counts=True
-    )
-    pairs = np.stack(np.divmod(keys, count))
-    shares = [direction[kept] == way for way in range(4)] + [darkness[kept] < most for most in (1.3, 1.8, 2.5)]
-    means = [np.bincount(pair, share) / length for share in (*shares, darkness[kept] / 3)]
-    of_rim = length / np.bincount(pairs[0], length)[pairs[0]]
-    return pairs, np.column_stack([*means, np.log(length) / 2, of_rim, pairs[1] == BACKGROUND]), pair, spot[kept]
+            parts.append((*pair, torch.full_like(flat, 2 * axis + way), darkness, spot))
+    columns = [torch.cat(column) for column in zip(*parts, strict=True)]
+    kept = (columns[0] != BACKGROUND).nonzero()[:, 0]
+    cell, neighbour, direction, darkness, spot = (column[kept] for column in columns)
+    keys, crossed = torch.unique(cell * count + neighbour, return_inverse=True)
+    pairs, length = torch.stack([keys // count, keys % count]), _counted(crossed, len(keys))
+    shares = [direction == way for way in range(4)] + [darkness < most for most in (1.3, 1.8, 2.5)]
+    means = _averaged(torch.column_stack([*shares, darkness / 3]), crossed, len(keys))
+    of_rim = length / _summed(length, pairs[0], count)[pairs[0]]
+    return pairs, torch.column_stack([means, length.log() / 2, of_rim, pairs[1] == BACKGROUND]), crossed, spot
+
+
+def _owned(labels: Tensor, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    """The pixels of `labels` that are in cells, as flat indices into the whole batch's pictures, and their cells.
+
+    The pictures take turns, or a GPU's threads would queue to add to the same cell.
+    """
+    flat = labels.flatten(1).T.flatten()
+    found = flat.nonzero()[:, 0]
+    starts = (pictures * labels[0].numel()).index_select(0, found % len(labels))
+    return starts + found // len(labels), flat.index_select(0, found).long()
 
 
 @dataclass(frozen=True)
@@ -66,9 +84,10 @@ class Cells:
     """The cells of a whole batch, numbered from 1."""
 
     area: Tensor  #: (count,) in pixels, with 0 for the BACKGROUND
-    pixels: Tensor  #: the blank pixels, as flat indices into (b, 3, n, n)
-    owners: Tensor  #: the cell of each of these
-    on_planes: Tensor  #: the cell at each pixel of the planes, flat
+    pixels: Tensor  #: the blank pixels, as flat indices into (b, 3, n, n) ...
+    owners: Tensor  #: ... and the cell of each
+    plane_pixels: Tensor  #: the same for the pixels of the planes
+    plane_owners: Tensor
     pairs: Tensor  #: (2, e) a cell and its neighbour
     hints: Tensor  #: (e, BORDER_HINTS) the direction, weight and length of the line between them
     crossed: Tensor  #: for points on these lines, their pair ...
@@ -76,21 +95,18 @@ class Cells:
 
     @classmethod
     def of(cls, sketches: SketchBatch) -> "Cells":
-        pictures = np.flatnonzero(sketches.drawn.cpu().numpy())
-        ink, outline = (part.flatten(0, 1).cpu().numpy()[pictures] for part in (sketches.ink, sketches.outline))
+        pictures = sketches.drawn.flatten().nonzero()[:, 0]
+        ink, outline = (part.flatten(0, 1).index_select(0, pictures) for part in (sketches.ink, sketches.outline))
         blank = ink < BLANK
-        inside = blank & (outline < 0)
-        labels, count = ndimage.label(inside, _WITHIN_PICTURES)
-        flat = np.flatnonzero(inside)
-        owners = labels.ravel()[flat]
-        on_planes = np.zeros((sketches.drawn.numel(), *[CANVAS_PX // STEP] * 2), np.int64)
-        on_planes[pictures] = labels[:, STEP // 2 :: STEP, STEP // 2 :: STEP]
-        pairs, hints, crossed, spots = _borders(labels - ~blank, ink, pictures)
-        picture, within = np.divmod(flat, CANVAS_PX**2)
-        area = np.bincount(owners, minlength=count + 1).astype(np.float32)
-        parts = (area, pictures[picture] * CANVAS_PX**2 + within, owners.astype(np.int64), on_planes.ravel(), pairs)
-        everything = (*parts, hints.astype(np.float32), crossed, spots)
-        return cls(*(torch.from_numpy(part).to(sketches.ink.device) for part in everything))
+        labels, count = label_regions(blank & (outline < 0))
+        pixels, owners = _owned(labels, pictures)
+        return cls(
+            _counted(owners, count + 1),
+            pixels,
+            owners,
+            *_owned(labels[:, STEP // 2 :: STEP, STEP // 2 :: STEP], pictures),
+            *_borders(torch.where(blank, labels, LINE), count + 1, ink, pictures),
+        )
 
     @property
     def shares(self) -> Tensor:
@@ -99,16 +115,8 @@ class Cells:
 
     def mean(self, pictures: Tensor) -> Tensor:
         """The mean of `pictures` (b, 3, n, n) in each cell."""
-        sums = torch.bincount(self.owners, pictures.take(self.pixels).float(), len(self.area))
-        return sums / self.area.clamp(min=1)
-
-
-def _summed(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    return rows.new_zeros(count, *rows.shape[1:]).index_add(0, groups, rows)
-
-
-def _averaged(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    return _summed(rows.float(), groups, count) / torch.bincount(groups, minlength=count).clamp(min=1)[:, None]
+        values = pictures.flatten().index_select(0, self.pixels).float()
+        return _summed(values, self.owners, len(self.area)) / self.area.clamp(min=1)
 
 
 class Round(nn.Module):
@@ -144,8 +152,8 @@ class CellNetwork(nn.Module):
     def forward(self, planes: Tensor, cells: Cells) -> tuple[Tensor, Tensor]:
         """`planes` (3b, c, n/4, n/4) with what their cells have learnt, and a change to each cell's logit."""
         rows, area = planes.movedim(1, -1).flatten(0, 2), cells.area[:, None]
-        used = cells.on_planes.nonzero()[:, 0]
-        groups, sizes = torch.cat([cells.on_planes[used], len(area) + cells.crossed]), [len(area), len(cells.hints)]
+        used, owners = cells.plane_pixels, cells.plane_owners
+        groups, sizes = torch.cat([owners, len(area) + cells.crossed]), [len(area), len(cells.hints)]
         within, along = self.norm(
             _averaged(rows.index_select(0, torch.cat([used, cells.spots])), groups, sum(sizes))
         ).split(sizes)
@@ -154,7 +162,5 @@ class CellNetwork(nn.Module):
         for one in self.rounds:
             nodes = one(nodes, borders, cells)
         nodes = self.last_norm(nodes) * (area > 0)
-        rows = rows.index_add(
-            0, used, self.to_planes(nodes).float().index_select(0, cells.on_planes[used]).to(rows.dtype)
-        )
+        rows = rows.index_add(0, used, self.to_planes(nodes).float().index_select(0, owners).to(rows.dtype))
         return rows.view(planes.movedim(1, -1).shape).movedim(-1, 1), self.to_logits(nodes)[:, 0].float()

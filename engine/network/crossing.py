@@ -28,7 +28,7 @@ class Crossing(nn.Module):
         """`planes` are (3b, c, n, n): front [z, x], side [z, y] and top [y, x] of each shape in turn."""
         count, size = len(planes) // 3, planes.shape[-1]
         # Batched products change the layout on the way, where a copy would take longer than they do.
-        into, out = (torch.stack([*layers.parameters()] * count) for layers in (self.factors, self.out))
+        into, out = (torch.stack([*layers.parameters()]).repeat(count, 1, 1) for layers in (self.factors, self.out))
         factors = functional.relu(self.norm((into @ planes.flatten(2)).view(count, -1, size * size)), inplace=True)
         front_a, front_b, side_a, side_b, top_a, top_b = factors.view(count, 6, -1, size, size).unbind(1)
         sums = torch.stack([side_a @ top_a, front_a @ top_b.mT, side_b.mT @ front_b], dim=1)

@@ -58,12 +58,13 @@ class Field(nn.Module):
         nn.init.zeros_(self.answer.weight[0])
         nn.init.zeros_(self.to_silhouettes.weight)
 
-    def encode(self, sketches: SketchBatch) -> Encoding:
+    def encode(self, sketches: SketchBatch, cells: Cells | None = None) -> Encoding:
+        """Training finds the sketches' `cells` ahead of time."""
         count = len(sketches.drawn)
         stem = self.stem(hints(sketches)).movedim(1, -1).unflatten(0, (count, 3))
         place = (self.view_place[:, 0, :, None] + self.view_place[:, 1, None]).to(stem.dtype)
         planes, volume = self.first(functional.relu(stem + place).flatten(0, 1).movedim(-1, 1))
-        cells = Cells.of(sketches)
+        cells = cells or Cells.of(sketches)
         planes, cell_changes = self.cell_network(self.to_planes(planes), cells)
         planes, later_volume = self.second(planes)
         planes = self.cross_fine(planes)

@@ -75,4 +75,4 @@ class Hourglass(nn.Module):
         seen = [project(rays.flatten(3)) for project, rays in zip(self.project, along_rays, strict=True)]
         coarse = (coarse + torch.stack(seen, dim=1)).flatten(0, 1).movedim(-1, 1)
         middle = self.cross_middle(middle + functional.pixel_shuffle(self.from_coarse(coarse), 2))
-        return planes + double(self.from_middle(middle)), volume
+        return planes + double(self.from_middle(middle)).to(planes.dtype), volume
