@@ -19,7 +19,7 @@ def wobble(dice: Dice, count: int) -> tuple[Tensor, Tensor]:
     """
     misjudged, tremor = (
         dice.uniform(0, most, count)[..., None] * torch.stack([dice.noise(knots, count) for _ in range(2)], dim=-1)
-        for most, knots in ((0.012, 5), (0.011, int(dice.rng.integers(20, 48))))
+        for most, knots in ((0.012, 5), (0.011, int(dice.rng.integers(24, 60))))
     )
     return misjudged + tremor, misjudged + dice.uniform(0.3, 1, count)[..., None] * tremor
 

@@ -19,7 +19,7 @@ BY_HAND_SHARE = 0.4
 #: The width of the line that reading draws along an outline, in canvas pixels.
 OUTLINE_PX = 1.0
 #: How many kinds of line are left out: none; the creases; all but the silhouette. The odds, when clean and by hand.
-CLEAN_OMISSIONS, HAND_OMISSIONS = (0.9, 0.1, 0), (0.45, 0.35, 0.2)
+CLEAN_OMISSIONS, HAND_OMISSIONS = (0.9, 0.1, 0), (0.55, 0.3, 0.15)
 
 
 @dataclass(frozen=True)
