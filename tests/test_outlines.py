@@ -7,6 +7,7 @@ from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS, pixel_c
 from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
+from orthosketch.training.shaky import shaky
 from paper import box, example, line, oval, pixels, waist
 from PIL import Image, ImageOps
 
@@ -47,6 +48,16 @@ def test_a_small_gap_between_two_bodies_is_a_slip_only_in_an_unsteady_hand(tremo
     upper += tremor * np.random.default_rng(0).normal(size=upper.shape)
     solid, _ = read(image=pixels(upper, upper * (1, -1)))
     assert solid(0, 0) == closed
+
+
+def test_a_tremor_does_not_enlarge_the_box():
+    clean = pixels(box(1, 0.6))
+    drawings = [
+        prepare({"front": Sketch(image, np.array([[512, 0, 0], [0, 512, 0]]))})
+        for image in (clean, *(shaky(clean, np.random.default_rng(seed)) for seed in range(6)))
+    ]
+    true, *found = (2 * drawing.scale for drawing in drawings)
+    assert np.mean(found) == pytest.approx(true, abs=2.5)
 
 
 @pytest.mark.parametrize("gap", [0.02, 0.1, 0.25])

@@ -11,7 +11,7 @@ from . import raster
 from .centring import outward_shift
 from .gaps import fill_outline, join_doubled, overshoots
 from .ink import LINE, Page
-from .tremor import steadied
+from .tremor import intended_box, steadied
 
 #: Every figure is resampled to this many pixels on its longest side, with a margin all round.
 FIGURE_PX, MARGIN_PX = 512, 24
@@ -100,8 +100,10 @@ class Figure:
     @cached_property
     def box(self) -> Array:
         """[[left, bottom], [right, top]] in pixels."""
-        body, spines, _ = self._core
+        body, spines, steady = self._core
         core, shift = body | spines if (body | spines).any() else self.filled, self._outline[1]
+        if not steady:
+            return intended_box(core)
         box = raster.bounds(core)
         for side, axis in np.ndindex(2, 2):
             last = int(box[side, axis]) - side

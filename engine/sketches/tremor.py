@@ -12,6 +12,8 @@ FINE_PX, COARSE_PX = 2.5, 11.0
 STEADY_PX = 0.22
 #: What strays this many times as far as that, or further than the second figure, is a corner or a detail.
 DETAIL, DETAIL_PX = 12.0, 7.0
+#: A trembling outline runs along a side of its box where it is this near, and strays beyond it this often.
+ALONG_PX, BEYOND_SHARE = 5, 0.3
 
 
 def _smooth(points: Array, blur_px: float) -> Array:
@@ -51,3 +53,14 @@ def steadied(solid: Array) -> Array:
         curves[k] = course + kept[:, None] * (curves[k] - course)
     page = np.zeros(solid.shape, np.uint8)
     return cv2.fillPoly(page, [np.rint(curve * 16).astype(np.int32) for curve in curves], (1,), shift=4).view(bool)
+
+
+def intended_box(solid: Array) -> Array:
+    """[[left, bottom], [right, top]] of a mask with a trembling edge, whose furthest crests would make it too large."""
+    box = np.zeros((2, 2))
+    for axis, rows in enumerate((solid[solid.any(axis=1)], solid.T[solid.any(axis=0)])):
+        for side, seen in enumerate((rows, rows[:, ::-1])):
+            gaps = seen.argmax(axis=1)
+            gap = np.quantile(gaps[gaps <= gaps.min() + ALONG_PX], BEYOND_SHARE)
+            box[side, axis] = rows.shape[1] - gap if side else gap
+    return box
