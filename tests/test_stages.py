@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from orthosketch.engine import Mesh, OrthosketchError, Sketch, pipeline, reconstruct
-from orthosketch.engine.data import Points, unit
+from orthosketch.engine.data import Outline, Points, unit
 from orthosketch.engine.frame import CAMERAS
 from orthosketch.engine.fusion import fuse
 from orthosketch.engine.fusion.alignment import align
@@ -87,6 +87,19 @@ def test_snapping_lowers_the_outline_error():
     snapped = snap(sphere, Wiring(sphere), drawing.outlines())
     assert outline_error(snapped) < outline_error(sphere) / 5
     assert np.array_equal(snapped.faces, sphere.faces)
+
+
+def test_snapping_follows_a_long_swelling_more_than_a_short_one():
+    sphere = plain(trimesh.creation.icosphere(5, 0.6))
+    angle = np.linspace(-np.pi, np.pi, 1500)
+    normals = np.column_stack([np.cos(angle), np.sin(angle)])
+
+    def share_followed(height, length):
+        outline = Outline("front", normals * (0.6 + height * np.exp(-((angle / length) ** 4)))[:, None], normals)
+        return (snap(sphere, Wiring(sphere), [outline]).vertices[:, 0].max() - 0.6) / height
+
+    assert share_followed(0.02, 0.6) > 0.8
+    assert share_followed(0.02, 0.08) < 0.4
 
 
 def test_the_final_mesh_follows_the_predicted_maps(monkeypatch):

@@ -1,5 +1,6 @@
 """Pull a mesh's silhouettes onto the drawn outlines."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -28,7 +29,11 @@ COARSE, FINE_CELL, FINE_REACH = Level(0.16, (0.06,)), 0.05, 0.035
 #: A mesh is adrift unless this share of the outlines lies this near to its silhouettes, in shape units.
 IN_PLACE_SHARE, IN_PLACE = 0.5, 0.01
 #: How far the last handles reach, in shape units.
-POLISH_REACHES = (0.03, 0.02)
+POLISH_REACHES = (0.04, 0.03, 0.02)
+#: In a fresh reconstruction, a handle that pulls outward by this much holds half as firmly, in shape units.
+DOUBTFUL_PULL = 0.0025
+#: It keeps this share of its grip, with which a long stretch of outline still moves a broad form.
+LEAST_GRIP = 0.1
 
 
 def all_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
@@ -59,6 +64,12 @@ def _adrift(handles: list[Handles]) -> bool:
     return bool(np.mean(shares) < IN_PLACE_SHARE)
 
 
+def _doubted(handles: Handles) -> Handles:
+    """All that sticks out of an outline is wrong, but only one point on each ray has to reach it."""
+    grip = 1 / (1 + (handles.offsets.clip(0) / DOUBTFUL_PULL) ** 2)
+    return replace(handles, weights=handles.weights * grip.clip(LEAST_GRIP))
+
+
 def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     """A fresh reconstruction, which is already close, with only its positions changed. See also `refine`."""
     coarser = max(np.linalg.norm(face_areas(mesh), axis=1).sum() / USUAL_AREA, 1) ** 0.5
@@ -67,7 +78,8 @@ def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     if _adrift(handles):
         mesh = pull(mesh, wiring, outlines, COARSE._replace(cell=COARSE.cell * coarser))
         handles = all_handles(mesh, wiring, outlines, FINE_REACH)
-    mesh = Mesh(mesh.vertices + Deformer(mesh, wiring, FINE_CELL * coarser).displacement(handles), mesh.faces)
+    moves = Deformer(mesh, wiring, FINE_CELL * coarser).displacement([_doubted(view) for view in handles])
+    mesh = Mesh(mesh.vertices + moves, mesh.faces)
     for reach in POLISH_REACHES:
         mesh = polish(mesh, wiring, all_handles(mesh, wiring, outlines, reach))
     return mesh
