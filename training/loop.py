@@ -62,7 +62,7 @@ def fit(
         saved = torch.load(stage.checkpoint, map_location=device, weights_only=True)
         module.load_state_dict(saved["weights"])
         optimiser.restore(saved["optimiser"])
-        step, seconds = saved["step"], saved.get("seconds", 0.0)
+        step, seconds = saved["step"], saved["seconds"]
     totals: Counter[str] = Counter()
     began, saved_step, saved_seconds = time.monotonic() - seconds, step, seconds
     dice = (Dice(np.random.default_rng([stage.seed, rank(), k]), device) for k in itertools.count(step))

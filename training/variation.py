@@ -5,7 +5,7 @@ import trimesh
 
 from ..engine.data import Mesh
 from ..engine.frame import Array
-from ..engine.topology import components, face_areas, half_edges, only_faces, to_vertices
+from ..engine.topology import Wiring, components, face_areas, half_edges, only_faces, to_vertices
 from .parts import join, pair, place, turned
 
 #: Larger meshes are smooth enough as they are.
@@ -76,10 +76,9 @@ def _part_centres(mesh: Mesh) -> Array:
 
 def resize_parts(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     """Stretch each closed loose part about its middle, and equal parts equally. An open one would leave a crack."""
-    edges = half_edges(mesh.faces)
-    part = components(edges, len(mesh.vertices))
-    keys, uses = np.unique(np.sort(edges, axis=1) @ (len(part), 1), return_counts=True)
-    closed = ~np.isin(part, part[keys[uses == 1] // len(part)])
+    wiring = Wiring(mesh)
+    part, borders = components(wiring.edges, wiring.count), wiring.edges[np.diff(wiring.sides.indptr) == 1]
+    closed = ~np.isin(part, part[borders])
     low, high = np.full((part.max() + 1, 3), np.inf), np.full((part.max() + 1, 3), -np.inf)
     np.minimum.at(low, part, mesh.vertices)
     np.maximum.at(high, part, mesh.vertices)
