@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from orthosketch.engine import Sketch
 from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS, pixel_centres
+from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.drawing import prepare
+from orthosketch.engine.sketches.tremor import trembles
 from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
 from orthosketch.training.shaky import shaky
@@ -32,6 +34,12 @@ def test_the_outline_runs_through_the_middle_of_the_pen(pen):
     assert bounds == pytest.approx(np.array([[-1, -0.6], [1, 0.6]]), abs=0.006)
 
 
+def test_a_second_line_inside_the_outline_is_not_taken_for_a_wide_pen():
+
+    _, bounds = read(image=pixels(box(1, 0.6), box(0.97, 0.57), pen=2))
+    assert bounds == pytest.approx(np.array([[-1, -0.6], [1, 0.6]]), abs=0.004)
+
+
 def test_the_outline_is_found_to_a_fraction_of_a_pixel():
     rng, errors = np.random.default_rng(0), []
     for half in rng.uniform((0.9, 0.4), (1, 0.8), (6, 2)):
@@ -48,6 +56,14 @@ def test_a_small_gap_between_two_bodies_is_a_slip_only_in_an_unsteady_hand(tremo
     upper += tremor * np.random.default_rng(0).normal(size=upper.shape)
     solid, _ = read(image=pixels(upper, upper * (1, -1)))
     assert solid(0, 0) == closed
+
+
+def test_many_steady_corners_are_no_tremor():
+    angle = np.linspace(0, 2 * np.pi, 41)
+    star = line(*np.column_stack([np.cos(angle), np.sin(angle)]) * np.resize((1, 0.75), 41)[:, None])
+    clean = pixels(star, pen=2)
+    assert not trembles(raster.fill(clean < 128))
+    assert trembles(raster.fill(shaky(clean, np.random.default_rng(0)) < 128))
 
 
 def test_a_tremor_does_not_enlarge_the_box():

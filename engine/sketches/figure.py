@@ -136,12 +136,16 @@ class Figure:
 
 def _outline_width(lines: Array, filled: Array, depth: Array) -> float:
     """The depth at which the outline's inner edge most often lies."""
-    inner_edge = raster.rim(lines) & raster.grow(filled & ~lines & (depth > 1.5), 1) & (depth > 1.2)
+    inner_edge = raster.rim(lines) & (raster.grow(depth * ~lines, 1) > depth + 0.3) & (depth > 1.2)
     counts = np.bincount(np.rint(depth[inner_edge]).astype(int), minlength=WIDEST_PEN_PX + 2)
     counts = np.convolve(counts[:WIDEST_PEN_PX], (1, 2, 1), "same")
-    if counts.sum() < 0.1 * 4 * raster.rim(filled).sum():
+    length = raster.rim(filled).sum()
+    if counts.sum() < 0.1 * 4 * length:
         # Nothing blank inside: bare lines are as wide as they are deep, and a filled silhouette has no pen.
         return float(2 * np.percentile(depth[filled], 90)) if depth.max() < 0.02 * FIGURE_PX else 0.0
+    # What lies past a range of depths with few edges is a second line, however long it is.
+    most = np.maximum.accumulate(counts)
+    counts[np.logical_or.accumulate((most > 0.4 * length) & (counts < most / 3))] = 0
     peak = int(np.argmax(counts >= 0.7 * counts.max()))
     near = depth[inner_edge & (np.abs(depth - peak) <= 1.5 + 0.25 * peak)]
     return float(near.mean()) if len(near) else float(peak)

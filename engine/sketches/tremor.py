@@ -8,8 +8,10 @@ from ..frame import Array
 
 #: Along the outline, in pixels: the blur that hides the pixels' staircase, and the one that hides a tremor.
 FINE_PX, COARSE_PX = 2.5, 11.0
-#: An outline trembles if even its calmest third strays this far from its smooth course, in pixels.
-STEADY_PX = 0.22
+#: An outline trembles if even its calmest third strays this far from its smooth course, in pixels ...
+STEADY_PX = 0.115
+#: ... and further by this share of how far its wildest tenth does, since corners disturb the stretches between them.
+SPILL = 0.08
 #: What strays this many times as far as that, or further than the second figure, is a corner or a detail.
 DETAIL, DETAIL_PX = 12.0, 7.0
 #: A trembling outline runs along a side of its box where it is this near, and strays beyond it this often.
@@ -28,23 +30,24 @@ def _across(points: Array, course: Array) -> Array:
 
 
 def _measured(solid: Array) -> tuple[list[Array], dict[int, Array], dict[int, Array], float]:
-    """The curves round `solid`, the long ones' smooth courses, how far they stray from those, and the tremor."""
+    """The curves round `solid`, the long ones' smooth courses, how far they stray, and the tremor or 0."""
     contours = cv2.findContours(np.ascontiguousarray(solid).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     curves = [contour[:, 0].astype(float) for contour in contours]
     courses = {k: _smooth(curve, COARSE_PX) for k, curve in enumerate(curves) if len(curve) > 12 * COARSE_PX}
     strays = {k: _across(_smooth(curves[k], FINE_PX), course) for k, course in courses.items()}
-    return curves, courses, strays, float(np.percentile(np.concatenate(list(strays.values())), 33)) if strays else 0
+    calm, wild = np.percentile(np.concatenate(list(strays.values())), (33, 90)) if strays else (0, 0)
+    return curves, courses, strays, float(calm) if calm >= STEADY_PX + SPILL * wild else 0
 
 
 def trembles(solid: Array) -> bool:
     """Whether the edge of the mask `solid` was drawn by an unsteady hand."""
-    return _measured(solid)[3] >= STEADY_PX
+    return _measured(solid)[3] > 0
 
 
 def steadied(solid: Array) -> Array:
     """The mask `solid` with a calmer edge."""
     curves, courses, strays, tremor = _measured(solid)
-    if tremor < STEADY_PX:
+    if not tremor:
         return solid
     limit = min(DETAIL * tremor, DETAIL_PX)
     for k, course in courses.items():
