@@ -33,8 +33,6 @@ SWELLING = 0.25
 OVERSHOOT = 0.5
 #: That holds in full where this share of the points faces the other way. A stray point would grow into a flake.
 TWO_SIDED = 0.3
-#: An outline carves only what lies this many cells outside it.
-CARVING_MARGIN = 0.7
 #: Pinholes are plugged this many times along each axis.
 PLUGGINGS = 3
 TOLERANCE, MOST_ITERATIONS = 0.03, 12
@@ -146,7 +144,7 @@ def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wi
         beyond = _beyond(outlines, origin, pitch, shape)
         _plug(level, band[beyond[band] < 0], strides)
         # No camera sees into a narrow slot, so only the drawing can tell that it is empty.
-        np.maximum(level, 0.5 * (beyond - CARVING_MARGIN), out=level)
+        np.maximum(level, 0.5 * (beyond - SWELLING), out=level)
 
     grid = level.reshape(shape)
     grid[[0, -1]], grid[:, [0, -1]], grid[..., [0, -1]] = 1, 1, 1

@@ -1,12 +1,14 @@
-"""Thin sheets stay whole, and loose parts are tied on, left apart or dropped."""
+"""Thin sheets stay whole, narrow slots stay open, and loose parts are tied on, left apart or dropped."""
 
 import numpy as np
 import pytest
 import torch
+from orthosketch.engine.data import Points, unit
 from orthosketch.engine.frame import CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, pixel_centres
 from orthosketch.engine.loose import tied_isosurface
 from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.network.valleys import reach_floors
+from orthosketch.engine.poisson import mesh_points
 from solids import assert_solid, judged
 
 NODES = pixel_centres(80, CANVAS_RADIUS)
@@ -23,6 +25,15 @@ def test_a_sloping_sheet_between_the_nodes_is_found_only_if_it_is_there(floor):
     assert (grid.distance.amin(dim=0) > 0).any()
     reach_floors(grid, cells, sheet)
     assert ((grid.distance.amin(dim=0)[1:-1, 1:-1] < 0) == (floor < 0)).all()
+
+
+def test_a_drawn_slot_that_no_point_shows_goes_right_through():
+    ball = unit(np.random.default_rng(0).normal(size=(60_000, 3)))
+    outlines = np.full((3, CANVAS_PX, CANVAS_PX), -OUTLINE_REACH, np.float32)
+    outlines[0] = np.minimum(0.025 - np.abs(PIXELS - 0.2), 0.5 - np.abs(PIXELS)[:, None]).clip(-OUTLINE_REACH)
+    mesh, _ = mesh_points(Points(ball, ball), outlines)
+    assert_solid(mesh)
+    assert judged(mesh).euler_number == 0
 
 
 def capsule(points, start, end, radius):
