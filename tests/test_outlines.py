@@ -35,7 +35,6 @@ def test_the_outline_runs_through_the_middle_of_the_pen(pen):
 
 
 def test_a_second_line_inside_the_outline_is_not_taken_for_a_wide_pen():
-
     _, bounds = read(image=pixels(box(1, 0.6), box(0.97, 0.57), pen=2))
     assert bounds == pytest.approx(np.array([[-1, -0.6], [1, 0.6]]), abs=0.004)
 

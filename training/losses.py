@@ -48,7 +48,7 @@ def field_losses(field: Field, batch: Batch) -> dict[str, Tensor]:
         "normal": 0.3 * _mean((turned + 0.01).sqrt(), on_canvas & (true.abs() < 0.025)),
         "silhouette": wrong.mean(),
         "holes": _mean(wrong, enclosed),
-        "cells": _mean(misjudged, cells.area.sqrt()),
+        "cells": 3 * _mean(misjudged, cells.area.sqrt()),
     }
 
 
