@@ -1,6 +1,9 @@
-# bpy 4.5 exists for Python 3.11 only.
+# The add-on runs on Blender's Python, and bpy 4.5 exists for 3.11 only.
 PYTHON ?= python3.11
 VENV ?= .venv
+# Without Blender: the Python of .python-version, and the latest release of each library.
+LATEST_PYTHON ?= python$(shell cat .python-version)
+LATEST := .venv-latest
 BIN := $(VENV)/bin
 # On Linux, PyPI's torch is a CUDA build of several GB. For the small CPU build, point PIP_EXTRA_INDEX_URL at
 # PyTorch's own CPU index.
@@ -10,7 +13,7 @@ LIBRARIES := libgl1 libegl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libx
 	libxkbcommon0 libusb-1.0-0 libudev1 libidn2-0 libgomp1 libgfortran5
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo dist lock test window-test lint setup
+.PHONY: demo dist lock test latest-test window-test lint setup
 
 demo: setup
 	$(BIN)/python examples/demo.py out
@@ -25,6 +28,9 @@ lock: setup
 test: setup
 	$(BIN)/pytest
 
+latest-test: $(LATEST)/ready
+	$(LATEST)/bin/pytest --ignore tests/blender
+
 window-test: setup
 	$(SUDO) tests/window/run.sh $(BIN)/python out/window
 
@@ -37,9 +43,15 @@ lint: setup
 
 setup: $(VENV)/ready
 
+# From outside the repository, where pyenv does not apply .python-version.
 $(VENV)/ready: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+	cd / && $(PYTHON) -m venv "$(abspath $(VENV))"
 	$(BIN)/pip install --quiet "$(TORCH)" --editable ".[dev,benchmark]"
 	$(BIN)/python -c "import bpy, open3d" 2>/dev/null || \
 		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq $(LIBRARIES); }
+	touch $@
+
+$(LATEST)/ready: pyproject.toml .python-version
+	$(LATEST_PYTHON) -m venv --clear $(LATEST)
+	$(LATEST)/bin/pip install --quiet --editable ".[test]"
 	touch $@

@@ -42,3 +42,7 @@ def chamfer(one, other):
     """Between the vertices of two dense meshes, over the second's radius."""
     gaps = [KDTree(b.vertices).query(a.vertices)[0].mean() for a, b in ((one, other), (other, one))]
     return np.mean(gaps) / np.linalg.norm(other.vertices, axis=1).max()
+
+
+def is_symmetric(vertices):
+    return KDTree(vertices).query(vertices * (-1, 1, 1))[0].max() < 1e-6

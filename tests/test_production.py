@@ -1,26 +1,16 @@
-"""What makes a result ready to use: crisp edges, symmetry, a face budget and quads."""
+"""What makes a result ready to use: crisp edges, symmetry and a face budget."""
 
-import bpy
 import numpy as np
 import pytest
 from orthosketch.engine import Mesh, OrthosketchError, Sketch, pipeline, reconstruct
 from orthosketch.engine.isosurface import isosurface
 from orthosketch.engine.symmetry import mirrored
-from orthosketch.scene import quads
 from orthosketch.training.drawings import line_drawing
 from orthosketch.training.parts import block, join, rod
 from orthosketch.training.score import silhouette_gap
 from orthosketch.training.shapes import normalise
 from paper import box, example, oval, pixels
-from scipy.spatial import KDTree
-from solids import assert_solid, judged
-from stage import add_stroke, bounds, mesh_of
-
-ops = bpy.ops.orthosketch
-
-
-def is_symmetric(vertices):
-    return KDTree(vertices).query(vertices * (-1, 1, 1))[0].max() < 1e-6
+from solids import assert_solid, is_symmetric, judged
 
 
 def test_three_squares_give_a_cube_with_flat_faces_and_crisp_edges():
@@ -98,42 +88,3 @@ def test_a_face_budget_keeps_the_shape_its_holes_and_its_symmetry(name, budget):
 def test_too_small_a_budget_is_refused():
     with pytest.raises(OrthosketchError, match="at least 100"):
         reconstruct(**example("pig"), faces=12)
-
-
-@pytest.mark.parametrize("name", ["PIG", "TEAPOT"])
-def test_quads_are_closed_and_on_the_outlines(name, blender):
-    ops.load_example(example=name)
-    ops.reconstruct()
-    triangles, settings = mesh_of(bpy.context.object), bpy.context.scene.orthosketch
-    settings.quads, settings.faces = True, 2000
-    ops.draw(view="FRONT")
-    ops.reconstruct()
-    faces, mesh = bpy.context.object.data.polygons, mesh_of(bpy.context.object)
-    assert {len(face.vertices) for face in faces} == {4}
-    assert len(faces) == pytest.approx(2000, rel=0.25)
-    assert_solid(mesh)
-    assert bounds(mesh) == pytest.approx(bounds(triangles), abs=0.02)
-    assert is_symmetric(mesh.vertices) == (name == "PIG")
-    assert len(bpy.data.meshes) == 1
-
-
-def test_when_remeshing_fails_the_triangles_stay_and_the_user_is_told(blender, monkeypatch, capfd):
-    monkeypatch.setattr(quads, "_quadriflow", lambda *_: Mesh(np.eye(4, 3), np.arange(4)[None]))
-    ops.load_example(example="PIG")
-    bpy.context.scene.orthosketch.quads = True
-    ops.reconstruct()
-    assert_solid(mesh_of(bpy.context.object))
-    assert "keeps its triangles" in capfd.readouterr().out
-
-
-def test_hard_edges_shade_crisply_and_marking_one_counts_as_an_edit(blender):
-    ops.add_planes()
-    for view in ("front", "side", "top"):
-        add_stroke(view, box())
-    ops.reconstruct()
-    first = bpy.context.object
-    normals = np.array([normal.vector for normal in first.data.corner_normals])
-    assert np.mean(np.abs(normals).max(axis=1) > 0.99) > 0.98
-    first.data.edges[0].use_edge_sharp ^= True
-    ops.reconstruct()
-    assert bpy.context.object != first

@@ -4,9 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-REPOSITORY = Path(__file__).parents[1]
+from sources import REPOSITORY
+
 SCRIPT = """
 import bpy, orthosketch
 assert "installed" in orthosketch.__file__

@@ -30,7 +30,7 @@ def first_model():
     ops.reconstruct()
     assert len(bpy.context.object.data.polygons) > 10_000
     ops.snap_to_contours(crease=-1)
-    ops.load_sheet(filepath=str(Path(__file__).parents[1] / "examples/sheet.png"))
+    ops.load_sheet(filepath=str(Path(__file__).parents[2] / "examples/sheet.png"))
     bpy.context.scene.orthosketch.faces = 2000
     ops.reconstruct()
     assert len(bpy.context.object.data.polygons) <= 2000

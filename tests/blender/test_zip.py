@@ -27,7 +27,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def bare_blender(tmp_path):
-    """Runs a function of tests/bare.py on a Python that has only what Blender itself brings."""
+    """Runs a function of tests/blender/bare.py on a Python that has only what Blender itself brings."""
     venv.create(tmp_path / "python", with_pip=False)
     (packages,) = (tmp_path / "python").glob("lib/*/site-packages")
     for name in ("bpy", "numpy", "pip"):
@@ -38,7 +38,7 @@ def bare_blender(tmp_path):
     environment = {"HOME": str(tmp_path), "PATH": os.defpath, "BLENDER_USER_RESOURCES": str(tmp_path / "user é")}
 
     def run(story, archive):
-        command = [tmp_path / "python/bin/python", "-P", REPOSITORY / "tests/bare.py", story, archive]
+        command = [tmp_path / "python/bin/python", "-P", REPOSITORY / "tests/blender/bare.py", story, archive]
         assert subprocess.run(command, env=environment, cwd=tmp_path).returncode == 0
 
     return run
