@@ -3,6 +3,8 @@
 The mesh stays closed and manifold and keeps its parts and holes. A symmetric one stays exactly so.
 """
 
+from functools import partial
+
 import numpy as np
 
 from .data import Mesh, unit
@@ -16,6 +18,8 @@ CHEAP_SHARE = 0.3
 EVENNESS = 1e-4
 #: A collapse may turn a face to this cosine at most.
 LEAST_COSINE = 0.3
+#: Where the normals round an edge cancel to this share, as on a sheet's rim, half the lost volume is made up.
+CANCELLED = 0.1
 
 
 def _quadrics(mesh: Mesh) -> Array:
@@ -38,12 +42,23 @@ def _merged(ends: Array, forms: Array, on_seam: Array) -> tuple[Array, Array]:
 
 
 def _best_places(points: Array, forms: Array, on_seam: Array) -> Array:
-    """`points` moved off their edges to where their error is least, which keeps corners and volume."""
+    """`points` moved off their edges to where their error is least, which keeps corners."""
     free = np.where(on_seam[:, None], (0, 1, 1), 1)
     slope = np.einsum("nij,nj->ni", forms[:, :3, :3], points) + forms[:, :3, 3]
     ridge = (0.01 * np.einsum("nii->n", forms[:, :3, :3]) + 1e-30)[:, None, None] * np.eye(3)
     system = forms[:, :3, :3] * free[:, None] * free[..., None] + ridge
     return points - np.linalg.solve(system, (slope * free)[..., None])[..., 0] * free
+
+
+def _keeping_volume(points: Array, around: Mesh, owner: Array, on_seam: Array) -> Array:
+    """`points` raised to keep the volume under the faces `around`, each of which gives a vertex to its `owner`."""
+    areas = face_areas(around)
+    lost = np.einsum("ni,ni->n", areas, around.vertices[around.faces[:, 0]] - points[owner])
+    total = partial(np.bincount, owner, minlength=len(points))
+    up = np.column_stack([total(column) for column in areas.T])
+    up[on_seam, 0] = 0
+    gain = np.einsum("ni,ni->n", up, up) + (CANCELLED * total(np.linalg.norm(areas, axis=1))) ** 2 + 1e-30
+    return points + up * (total(lost) / gain)[:, None]
 
 
 def _apart(edges: Array, faces: Array, count: int) -> Array:
@@ -67,12 +82,15 @@ def _keeps_topology(edges: Array, wiring: Wiring, on_seam: Array) -> Array:
     # Across the seam a vertex has each of its neighbours again.
     degree = wiring.neighbours @ (1 + ~on_seam) * on_seam + wiring.neighbours.sum(axis=1) * ~on_seam
     sides = np.diff(wiring.sides.indptr)[np.searchsorted(wiring.edges @ (wiring.count, 1), edges @ (wiring.count, 1))]
-    both = on_seam[edges].all(axis=1)
+    both, lands = on_seam[edges].all(axis=1), np.not_equal(*on_seam[edges].T)
+    # An end that lands on the seam would tie it to its other neighbours there, by edges that both halves have.
+    ties = ((wiring.neighbours @ on_seam.astype(int))[edges] * ~on_seam[edges]).sum(axis=1) - 1
     return (
         (shared.sum(axis=1) == sides)
         & (sides == 2 - both)
         & (shared @ (degree <= 3) == 0)
         & (~both | (shared @ on_seam == 0))
+        & (~lands | (shared @ on_seam.astype(int) == ties))
     )
 
 
@@ -85,12 +103,15 @@ def _round(mesh: Mesh, forms: Array, on_seam: Array, most: int, share: float, rn
     cheap = np.argsort(cost * rng.uniform(1, 4, len(cost)))[: int(share * len(cost)) + 1]
     cheap = cheap[_keeps_topology(edges[cheap], wiring, on_seam)]
     chosen = cheap[_apart(edges[cheap], mesh.faces, wiring.count)]
-    points[chosen] = _best_places(points[chosen], forms[edges[chosen]].sum(axis=1), on_seam[edges[chosen]].any(axis=1))
-    if on_seam.any():
-        chosen = chosen[on_seam[edges[chosen]].any(axis=1) | (points[chosen, 0] > 0)]
+    edges, points = edges[chosen], points[chosen]
+    owner, vertices, seamed = np.full(wiring.count, -1), mesh.vertices.copy(), on_seam[edges].any(axis=1)
+    owner[edges] = np.arange(len(edges))[:, None]
+    owners = owner[mesh.faces.T].max(axis=0)
+    points = _best_places(points, forms[edges].sum(axis=1), seamed)
+    points = _keeping_volume(points, Mesh(vertices, mesh.faces[owners >= 0]), owners[owners >= 0], seamed)
+    chosen = np.flatnonzero(seamed | (points[:, 0] > 0) | ~on_seam.any())
 
-    owner, vertices = np.full(wiring.count, -1), mesh.vertices.copy()
-    owner[edges[chosen]], vertices[edges[chosen]] = chosen[:, None], points[chosen, None]
+    vertices[edges] = points[:, None]
     moved = mesh.faces[(owner[mesh.faces] >= 0).sum(axis=1) == 1]
     before, after = (unit(face_areas(Mesh(positions, moved))) for positions in (mesh.vertices, vertices))
     folded = (np.einsum("ni,ni->n", before, after) < LEAST_COSINE) & before.any(axis=1)

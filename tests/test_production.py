@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from orthosketch.engine import Mesh, OrthosketchError, Sketch, pipeline, reconstruct
+from orthosketch.engine.decimation import decimate
 from orthosketch.engine.isosurface import isosurface
 from orthosketch.engine.symmetry import mirrored
 from orthosketch.training.drawings import line_drawing
@@ -10,6 +11,7 @@ from orthosketch.training.parts import block, join, rod
 from orthosketch.training.score import silhouette_gap
 from orthosketch.training.shapes import normalise
 from paper import box, example, oval, pixels
+from scipy.ndimage import gaussian_filter
 from solids import assert_solid, is_symmetric, judged
 
 
@@ -81,8 +83,18 @@ def test_a_face_budget_keeps_the_shape_its_holes_and_its_symmetry(name, budget):
     assert_solid(lean)
     assert 0.98 * budget < len(lean.faces) <= budget
     assert judged(lean).euler_number == judged(full).euler_number
-    assert judged(lean).volume == pytest.approx(judged(full).volume, rel=0.06)
+    assert judged(lean).volume == pytest.approx(judged(full).volume, rel=0.02)
     assert is_symmetric(lean.vertices) == full.symmetric
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tight_budget_leaves_the_seam_of_a_porous_shape_manifold(seed):
+    noise = gaussian_filter(np.random.default_rng(seed).normal(size=(20, 20, 20)), 1.5)
+    full = mirrored(isosurface(np.pad(noise, 2, constant_values=0.1), np.full(3, -1.15), 0.1))
+    lean = decimate(full, 100, symmetric=True)
+    assert_solid(lean)
+    assert len(lean.faces) < 0.2 * len(full.faces)
+    assert judged(lean).euler_number == judged(full).euler_number
 
 
 def test_too_small_a_budget_is_refused():
