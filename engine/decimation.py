@@ -82,15 +82,14 @@ def _keeps_topology(edges: Array, wiring: Wiring, on_seam: Array) -> Array:
     # Across the seam a vertex has each of its neighbours again.
     degree = wiring.neighbours @ (1 + ~on_seam) * on_seam + wiring.neighbours.sum(axis=1) * ~on_seam
     sides = np.diff(wiring.sides.indptr)[np.searchsorted(wiring.edges @ (wiring.count, 1), edges @ (wiring.count, 1))]
-    both, lands = on_seam[edges].all(axis=1), np.not_equal(*on_seam[edges].T)
-    # An end that lands on the seam would tie it to its other neighbours there, by edges that both halves have.
-    ties = ((wiring.neighbours @ on_seam.astype(int))[edges] * ~on_seam[edges]).sum(axis=1) - 1
+    seamed = on_seam[edges]
+    # A collapse onto the seam may join no new pair of vertices there, as both halves would have that edge.
+    ties = ((wiring.neighbours @ on_seam - 1)[edges] * ~seamed).sum(axis=1)
     return (
         (shared.sum(axis=1) == sides)
-        & (sides == 2 - both)
+        & (sides == 2 - seamed.all(axis=1))
         & (shared @ (degree <= 3) == 0)
-        & (~both | (shared @ on_seam == 0))
-        & (~lands | (shared @ on_seam.astype(int) == ties))
+        & (~seamed.any(axis=1) | (shared @ on_seam == ties))
     )
 
 
@@ -106,13 +105,14 @@ def _round(mesh: Mesh, forms: Array, on_seam: Array, most: int, share: float, rn
     edges, points = edges[chosen], points[chosen]
     owner, vertices, seamed = np.full(wiring.count, -1), mesh.vertices.copy(), on_seam[edges].any(axis=1)
     owner[edges] = np.arange(len(edges))[:, None]
-    owners = owner[mesh.faces.T].max(axis=0)
+    corners = owner[mesh.faces.T]
+    owners = corners.max(axis=0)
     points = _best_places(points, forms[edges].sum(axis=1), seamed)
     points = _keeping_volume(points, Mesh(vertices, mesh.faces[owners >= 0]), owners[owners >= 0], seamed)
     chosen = np.flatnonzero(seamed | (points[:, 0] > 0) | ~on_seam.any())
 
     vertices[edges] = points[:, None]
-    moved = mesh.faces[(owner[mesh.faces] >= 0).sum(axis=1) == 1]
+    moved = mesh.faces[(corners >= 0).sum(axis=0) == 1]
     before, after = (unit(face_areas(Mesh(positions, moved))) for positions in (mesh.vertices, vertices))
     folded = (np.einsum("ni,ni->n", before, after) < LEAST_COSINE) & before.any(axis=1)
     # A face that lies in the seam would meet its own mirror image.
