@@ -11,6 +11,7 @@ from .animals import animal, cartoon, figure
 from .buildings import frame, house, tower
 from .craft import aeroplane, boat, flyer
 from .furniture import cabinet, seat, sofa, stand
+from .openwork import chair, pen
 from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism
 from .vehicles import vehicle
 from .wares import bent, radial, sawn, turning, vessel
@@ -80,11 +81,13 @@ GENERATORS = {
     "aeroplane": Generator(aeroplane, True, 3),
     "boat": Generator(boat, True, 1),
     "vehicle": Generator(vehicle, True, 2),
-    "seat": Generator(seat, True, 2),
+    "seat": Generator(seat, True, 1),
+    "chair": Generator(chair, True, 4),
+    "pen": Generator(pen, False, 3),
     "sofa": Generator(sofa, True, 2),
     "cabinet": Generator(cabinet, False, 2),
     "stand": Generator(stand, False, 2),
     "house": Generator(house, False, 4),
     "tower": Generator(tower, False, 2),
-    "frame": Generator(frame, False, 2),
+    "frame": Generator(frame, False, 1),
 }

@@ -8,8 +8,9 @@ import numpy as np
 import trimesh
 
 from ..engine.data import Mesh, OrthosketchError
+from .openwork import fit_out
 from .procedural import GENERATORS
-from .variation import annex, caricature, lean, mix, resize_parts, strip, subdivide, tip, warp
+from .variation import annex, caricature, lean, lower_arms, mix, resize_parts, strip, subdivide, tip, warp
 
 MESH_SUFFIXES = {".obj", ".ply", ".stl", ".glb", ".gltf"}
 #: Meshes in folders of these names are known to face -Y; all others are shown from every side.
@@ -27,6 +28,9 @@ ANNEX_SHARE = 0.4
 CARICATURE_SHARES = {"character": 0.8, "creature": 0.8, "aircraft": 0.25, "prop": 0.1}
 #: How often a varied mesh of each category is laid on another side. Others have a way up that is worth learning.
 TIPPED_SHARES = {"prop": 0.3}
+
+#: This share of the varied objects gets handles or a rack, and this of the characters lowers outstretched arms.
+FITTED_SHARE, LOWERED_SHARE = 0.15, 0.5
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,24 @@ class Recipe:
             combine = annex if not self.has_front and rng.random() < ANNEX_SHARE else mix
             mesh = normalise(combine(mesh, normalise(load_mesh(Path(self.donor))), rng))
         if self.warped:
+            category = Path(self.source).parent.name
+            if category == "character" and rng.random() < LOWERED_SHARE:
+                mesh = normalise(lower_arms(mesh, rng))
             if rng.random() < STRIPPED_SHARE:
                 mesh = normalise(strip(mesh, rng))
             if rng.random() < RESIZED_SHARE:
                 mesh = normalise(resize_parts(mesh, rng))
             if rng.random() < LEANING_SHARE:
                 mesh = normalise(lean(mesh, rng))
-            category = Path(self.source).parent.name
             if rng.random() < CARICATURE_SHARES.get(category, 0):
                 mesh = normalise(caricature(mesh, rng))
             if rng.random() < TIPPED_SHARES.get(category, 0):
                 mesh = normalise(tip(mesh, rng))
-            mesh = normalise(warp(subdivide(mesh) if rng.random() < SUBDIVIDED_SHARE else mesh, rng))
+            if rng.random() < SUBDIVIDED_SHARE:
+                mesh = subdivide(mesh)
+            if category not in ("character", "creature", "aircraft") and rng.random() < FITTED_SHARE:
+                mesh = normalise(fit_out(normalise(mesh), rng))
+            mesh = normalise(warp(mesh, rng))
         return mesh
 
 

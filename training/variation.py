@@ -66,6 +66,22 @@ def caricature(mesh: Mesh, rng: np.random.Generator) -> Mesh:
     return Mesh(vertices, mesh.faces)
 
 
+def lower_arms(mesh: Mesh, rng: np.random.Generator) -> Mesh:
+    """Bend arms that are held out to the sides down at the shoulders, and in at the elbows. Other meshes stay."""
+    side, reach = np.abs(mesh.vertices[:, 0]), np.abs(mesh.vertices[:, 0]).max()
+    hands = mesh.vertices[side > 0.6 * reach, 2]
+    if reach < 0.6 or np.ptp(hands) > 0.4:
+        return mesh
+    shoulder = reach * rng.uniform(0.2, 0.3)
+    arm = ((0.4 - np.abs(mesh.vertices[:, 2] - hands.mean())) / 0.15).clip(0, 1)
+    places = side + 1j * (mesh.vertices[:, 2] - hands.mean())
+    for joint, angle in ((0.6 * reach, rng.uniform(0, 1.1)), (shoulder, rng.uniform(0.8, 1.45))):
+        bend = angle * ((side - joint) / 0.16 + 0.5).clip(0, 1) * np.where(side > 0.6 * reach, 1, arm)
+        places = joint + (places - joint) * np.exp(-1j * bend)
+    across = places.real * np.sign(mesh.vertices[:, 0])
+    return Mesh(np.column_stack([across, mesh.vertices[:, 1], places.imag + hands.mean()]), mesh.faces)
+
+
 def _part_centres(mesh: Mesh) -> Array:
     """For each face, the centre of its loose part."""
     part = components(half_edges(mesh.faces), len(mesh.vertices))[mesh.faces[:, 0]]
