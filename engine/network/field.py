@@ -1,7 +1,7 @@
 """The shape field: sketches in, signed distance and normal at any point out.
 
 Orthographic sketches make projection free, since a point's three pixels are known. Each view becomes a plane of
-features. The planes meet in a coarse volume, are refined along the cells between the lines, and meet again. An MLP
+features. Three times, the planes meet in a coarse volume and are refined along the cells between the lines. An MLP
 reads the planes and the volume at a point and corrects the visual hull's distance.
 """
 
@@ -33,7 +33,7 @@ class Encoding:
     volume: Tensor  #: (b, c, n/16, n/16, n/16), indexed [z, y, x]
     silhouettes: Tensor  #: (b, 3, n/2, n/2) logits of the true silhouettes, holes and missing views included
     cells: Cells
-    cell_changes: Tensor  #: what the cells' own network adds to their logits
+    cell_changes: Tensor  #: what the cells' own networks add to their logits
 
     def cell_logits(self) -> Tensor:
         """The log odds that each cell is solid."""
@@ -48,9 +48,10 @@ class Field(nn.Module):
         hidden = 3 * width
         self.stem = nn.Sequential(nn.Conv2d(HINT_CHANNELS, width, 4, 2, 1), nn.BatchNorm2d(width))
         self.view_place = nn.Parameter(torch.randn(3, 2, CANVAS_PX // 4, width) * 0.02)
-        self.first, self.second = Hourglass(width), Hourglass(width)
+        self.first, self.second, self.third = (Hourglass(width) for _ in range(3))
         self.to_planes, self.to_volume = Residual(width), nn.Conv3d(width, width, 1, bias=False)
-        self.cell_network, self.cross_fine = CellNetwork(width), Crossing(width)
+        self.third_to_volume, self.cross_fine = nn.Conv3d(width, width, 1, bias=False), Crossing(width)
+        self.cell_network, self.second_cells, self.third_cells = (CellNetwork(width) for _ in range(3))
         self.to_silhouettes = nn.Conv2d(width, 4, 1)
         self.read = nn.Linear(4 * width + 6, 2 * hidden)
         self.think = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(2))
@@ -66,14 +67,20 @@ class Field(nn.Module):
         planes, volume = self.first(functional.relu(stem + place).flatten(0, 1).movedim(-1, 1))
         cells = cells or Cells.of(sketches)
         planes, cell_changes = self.cell_network(self.to_planes(planes), cells)
-        planes, later_volume = self.second(planes)
+        for hourglass, to_volume, cell_network in (
+            (self.second, self.to_volume, self.second_cells),
+            (self.third, self.third_to_volume, self.third_cells),
+        ):
+            planes, later_volume = hourglass(planes)
+            planes, later_changes = cell_network(planes, cells)
+            volume, cell_changes = volume + to_volume(later_volume), cell_changes + later_changes
         planes = self.cross_fine(planes)
         silhouettes = functional.pixel_shuffle(self.to_silhouettes(planes), 2)[:, 0].float()
         silhouettes = silhouettes + drawn_logits(sketches)
         return Encoding(
             sketches.outline,
             planes.unflatten(0, (count, 3)),
-            volume + self.to_volume(later_volume),
+            volume,
             silhouettes.unflatten(0, (count, 3)),
             cells,
             cell_changes,
