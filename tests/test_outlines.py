@@ -6,6 +6,7 @@ from orthosketch.engine import Sketch
 from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS, VIEWS, pixel_centres
 from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.drawing import prepare
+from orthosketch.engine.sketches.holes import open_holes
 from orthosketch.engine.sketches.tremor import trembles
 from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
@@ -55,6 +56,32 @@ def test_a_small_gap_between_two_bodies_is_a_slip_only_in_an_unsteady_hand(tremo
     upper += tremor * np.random.default_rng(0).normal(size=upper.shape)
     solid, _ = read(image=pixels(upper, upper * (1, -1)))
     assert solid(0, 0) == closed
+
+
+def test_a_stroke_that_stops_short_does_not_open_a_band_between_two_bodies():
+    ends = line((-1, -0.05), (-1, 0.05)), line((1, -0.05), (1, 0.015))
+    solid, _ = read(image=pixels(box(1, 0.45, (0, 0.5)), box(1, 0.45, (0, -0.5)), *ends, pen=2))
+    assert solid(0, 0)
+
+
+@pytest.mark.parametrize(("gap_in_side_view", "bridged"), [(None, True), (0, False), (0.2, False)])
+def test_a_gap_right_across_one_view_is_bridged_unless_another_shows_it(gap_in_side_view, bridged):
+    def split(at, wide):
+        return box(wide, (0.92 - at) / 2, (0, (1.08 + at) / 2)), box(0.6, (0.92 + at) / 2, (0, (at - 1.08) / 2))
+
+    side = (box(0.6, 1),) if gap_in_side_view is None else split(gap_in_side_view, 0.6)
+    row = prepare({"front": Sketch(strokes=split(0, 1)), "side": Sketch(strokes=side)}).canvas[1][0, 128]
+    assert (row < 0).sum() * CANVAS_PITCH == pytest.approx(1.2 * bridged, abs=0.03)
+
+
+@pytest.mark.parametrize(("right", "solid_sides"), [(0.2, [False, False]), (0.35, [False, True])])
+def test_cells_that_mirror_each_other_are_judged_alike(right, solid_sides):
+    drawing = prepare({"front": Sketch(strokes=(box(), box(0.2, 0.2, (-0.5, 0)), box(right, right, (0.5, 0))))})
+    odds = np.broadcast_to(
+        np.interp(pixel_centres(256, CANVAS_RADIUS), (-0.7, -0.3, 0), (0.2, 0.2, 0.6)), (3, 256, 256)
+    )
+    odds = np.where(np.abs(pixel_centres(256, CANVAS_RADIUS))[:, None] < 0.4, odds, 1)
+    assert (open_holes(drawing, odds).canvas[1][0, 128, [70, 186]] < 0).tolist() == solid_sides
 
 
 def test_many_steady_corners_are_no_tremor():

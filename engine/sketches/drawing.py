@@ -11,6 +11,7 @@ from ..frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, VIEW_
 from ..symmetry import is_symmetric
 from ..threads import in_parallel
 from . import raster, registration
+from .bridging import bridged
 from .figure import Figure
 from .orientation import orient
 from .reading import read_figure
@@ -124,4 +125,4 @@ def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] =
     scale = float(np.ptp(box, axis=0).max() / 2) if placed else 1.0
     centre = box.mean(axis=0)
     centre[0] *= abs(centre[0]) > ON_AXIS * scale
-    return Drawing(sketches, figures, to_shape, centre, scale, tuple(notes))
+    return Drawing(sketches, bridged(figures, to_shape), to_shape, centre, scale, tuple(notes))

@@ -115,9 +115,14 @@ class Figure:
         """Pixels to the outline, negative inside."""
         return np.subtract(*self._outline)
 
+    @property
+    def opposite(self) -> Array:
+        """For each column, the one that mirrors it across the middle of the box."""
+        return (round(self.box[:, 0].sum()) - 1 - np.arange(self.filled.shape[1])).clip(0, self.filled.shape[1] - 1)
+
     def mirrored(self) -> "Figure":
         """This figure and its mirror image from left to right, in the same box."""
-        columns = (round(self.box[:, 0].sum()) - 1 - np.arange(self.filled.shape[1])).clip(0, self.filled.shape[1] - 1)
+        columns = self.opposite
         page = Page(np.maximum(self.page.ink, self.page.ink[:, columns]))
         return replace(self, page=page, filled=self.filled | self.filled[:, columns])
 

@@ -13,8 +13,9 @@ BALLS = (0.005, 0.01, 0.018, 0.03, 0.05, 0.08)
 ROOMY = 1.5
 #: ... and this share of its wall is a bare line. The walls between two legs have a body behind them.
 BARE_WALL = 0.2
-#: An unsteady hand leaves gaps that trap balls up to this size by mistake, whatever the walls.
-CARELESS_BALL = 0.01
+#: A gap that traps a ball of up to this size is a slip if the hand is unsteady, or if so many pixels of the wall are
+#: bare, as at the end of a stroke that stops short.
+SLIP_BALL, STUB_PX = 0.01, 3
 #: The longest overshoot, as a share of the figure's size.
 OVERSHOOT = 0.07
 #: A stroke that stays this close to the body doubles its outline, as a share of the figure's size.
@@ -29,8 +30,8 @@ def _bare_lines(filled: Array, pen_px: float) -> Array:
 def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
     """All that `marked` encloses, or would if its gaps were closed."""
     filled = raster.fill(marked)
-    careless = CARELESS_BALL if trembles(filled) else 0
-    largest = careless if _bare_lines(filled, pen_px).sum() < 0.05 * size_px * pen_px else BALLS[-1]
+    careless, bare_px = trembles(filled), _bare_lines(filled, pen_px).sum() / pen_px
+    largest = BALLS[-1] if bare_px >= 0.05 * size_px else SLIP_BALL * (careless or bare_px > 0)
     margin = int(BALLS[-1] * size_px) + 2
     filled = np.pad(filled, margin)
     clearance = None
@@ -43,11 +44,10 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
         if count == 1:
             continue
         wall = (rooms > 0) & (clearance <= ball + 1.5)
-        bare_share = np.bincount(rooms[wall], bare[wall], count + 1) / np.maximum(
-            np.bincount(rooms[wall], None, count + 1), 1
-        )
+        bare_wall, whole_wall = (np.bincount(rooms[wall], weights, count + 1) for weights in (bare[wall], None))
+        slips = (share <= SLIP_BALL) & (careless | (bare_wall > STUB_PX))
         inner = rooms[(clearance > ROOMY * ball) & (rooms != rooms[0, 0])]
-        leaks = ((bare_share > BARE_WALL) | (share <= careless)) & (np.bincount(inner, None, count + 1) > 0)
+        leaks = ((bare_wall > BARE_WALL * whole_wall) | slips) & (np.bincount(inner, None, count + 1) > 0)
         if leaks.any():
             # Each room gets the paper nearest to it, which shuts a gap along a straight line.
             away = raster.depth(~leaks.take(rooms))

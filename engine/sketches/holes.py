@@ -7,11 +7,24 @@ import numpy as np
 from ..frame import VIEWS, Array
 from . import raster
 from .drawing import Drawing
+from .figure import Figure
 
 #: A cell with this much ink on average is coloured in, so it is no hole.
 TINTED = 0.08
 #: Where most of a figure is coloured in, a blank cell is a hole even if the network gives it these odds.
 SOLID_ODDS, SOLID_ODDS_IF_COLOURED = 0.5, 0.85
+#: Two cells are twins if the mirror image of each covers this share of the other.
+TWIN_OVERLAP = 0.7
+
+
+def _twins(figure: Figure, area: Array) -> Array:
+    """For each cell, the one that mirrors it from left to right, or else itself."""
+    pairs = (figure.cells * len(area) + figure.cells[:, figure.opposite].astype(int))[figure.cells > 0]
+    pairs, overlap = np.unique(pairs, return_counts=True)
+    (cell, other), twins = np.divmod(pairs, len(area)), np.arange(len(area))
+    alike = (other > 0) & (overlap > TWIN_OVERLAP * np.maximum(area[cell], area[other]))
+    twins[cell[alike]] = other[alike]
+    return twins
 
 
 def open_holes(drawing: Drawing, solid: Array) -> Drawing:
@@ -31,6 +44,7 @@ def open_holes(drawing: Drawing, solid: Array) -> Drawing:
         blank_share = area[1:][~tinted[1:]].sum() / figure.filled.sum()
         coloured = blank_share < 0.25 and area[1:][tinted[1:]].sum() > 0.25 * figure.filled.sum()
         odds = mean(drawing.onto_figure(view, solid[VIEWS.index(view)]))
+        odds = (odds + odds[_twins(figure, area)]) / 2
         holes = (odds < (SOLID_ODDS_IF_COLOURED if coloured else SOLID_ODDS)) & ~tinted
         if not figure.pen_px:
             # In a filled silhouette nothing is an inner line, so blank is a hole.
