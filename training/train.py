@@ -105,7 +105,7 @@ def _fit_maps(
 
 def _compile(field: Field) -> None:
     """Fuse the kernels of the parts whose sizes are the same at every step. The cells' are not."""
-    for part in (field.first, field.second, field.third, field.cross_fine):
+    for part in (field.first, field.second, field.cross_fine):
         part.compile(dynamic=False)
     field.query = torch.compile(field.query, dynamic=False)  # type: ignore[method-assign]
 

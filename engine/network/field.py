@@ -1,7 +1,7 @@
 """The shape field: sketches in, signed distance and normal at any point out.
 
 Orthographic sketches make projection free, since a point's three pixels are known. Each view becomes a plane of
-features. Three times, the planes meet in a coarse volume and are refined along the cells between the lines. An MLP
+features. Twice, the planes meet in a coarse volume and are refined along the cells between the lines. An MLP
 reads the planes and the volume at a point and corrects the visual hull's distance.
 """
 
@@ -48,10 +48,10 @@ class Field(nn.Module):
         hidden = 3 * width
         self.stem = nn.Sequential(nn.Conv2d(HINT_CHANNELS, width, 4, 2, 1), nn.BatchNorm2d(width))
         self.view_place = nn.Parameter(torch.randn(3, 2, CANVAS_PX // 4, width) * 0.02)
-        self.first, self.second, self.third = (Hourglass(width) for _ in range(3))
+        self.first, self.second = Hourglass(width), Hourglass(width)
         self.to_planes, self.to_volume = Residual(width), nn.Conv3d(width, width, 1, bias=False)
-        self.third_to_volume, self.cross_fine = nn.Conv3d(width, width, 1, bias=False), Crossing(width)
-        self.cell_network, self.second_cells, self.third_cells = (CellNetwork(width) for _ in range(3))
+        self.cell_network, self.cross_fine = CellNetwork(width), Crossing(width)
+        self.second_cells = CellNetwork(width)
         self.to_silhouettes = nn.Conv2d(width, 4, 1)
         self.read = nn.Linear(4 * width + 6, 2 * hidden)
         self.think = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(2))
@@ -67,23 +67,18 @@ class Field(nn.Module):
         planes, volume = self.first(functional.relu(stem + place).flatten(0, 1).movedim(-1, 1))
         cells = cells or Cells.of(sketches)
         planes, cell_changes = self.cell_network(self.to_planes(planes), cells)
-        for hourglass, to_volume, cell_network in (
-            (self.second, self.to_volume, self.second_cells),
-            (self.third, self.third_to_volume, self.third_cells),
-        ):
-            planes, later_volume = hourglass(planes)
-            planes, later_changes = cell_network(planes, cells)
-            volume, cell_changes = volume + to_volume(later_volume), cell_changes + later_changes
+        planes, later_volume = self.second(planes)
+        planes, later_changes = self.second_cells(planes, cells)
         planes = self.cross_fine(planes)
         silhouettes = functional.pixel_shuffle(self.to_silhouettes(planes), 2)[:, 0].float()
         silhouettes = silhouettes + drawn_logits(sketches)
         return Encoding(
             sketches.outline,
             planes.unflatten(0, (count, 3)),
-            volume,
+            volume + self.to_volume(later_volume),
             silhouettes.unflatten(0, (count, 3)),
             cells,
-            cell_changes,
+            cell_changes + later_changes,
         )
 
     def query(self, encoding: Encoding, points: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,34 +6,33 @@ from torch.nn import functional
 
 from .features import HINT_CHANNELS
 
-#: Format 1 lacks these layers, and format 3 those. They change nothing while they are untrained.
+#: Format 1 lacks these layers, which change nothing while they are untrained.
 SINCE_FORMAT_2 = ("field.first.cross_middle.", "field.cell_network.", "field.cross_fine.")
-SINCE_FORMAT_4 = ("field.second_cells.", "field.third_cells.")
+#: Nor does the cells' second network, which all before format 4 lack.
+SINCE_FORMAT_4 = "field.second_cells."
 #: Before format 3 the field has one hourglass, whose layers are the field's own.
 HOURGLASS = ("to_middle", "to_coarse", "lift", "context", "project", "from_coarse", "cross_middle", "from_middle")
-
-Weights = dict[str, Tensor]
-
-
-def _idle_copy(weights: Weights, source: str, name: str, to_volume: str) -> Weights:
-    """A new hourglass that changes nothing. Should the model be trained on, a copy is a better start than noise."""
-    copy = {key.replace(source, name, 1): old for key, old in weights.items() if key.startswith(f"field.{source}.")}
-    silent = {key: torch.zeros_like(old) for key, old in copy.items() if ".from_middle.1." in key}
-    width = len(weights["field.stem.0.weight"])
-    return copy | silent | {f"field.{to_volume}.weight": torch.zeros(width, width, 1, 1, 1)}
+#: While these are zero, the second hourglass changes nothing.
+SECOND_OUTPUTS = ("field.second.from_middle.1.weight", "field.second.from_middle.1.bias", "field.to_volume.weight")
 
 
-def migrated(stored: Weights, version: int, untrained: Weights) -> Weights:
-    """The `stored` weights of format 1 to 3, under the names and in the shapes of an `untrained` network."""
+def _in_format_3(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
     weights = {
         name.replace("field.", "field.first.", 1) if name.split(".")[1] in HOURGLASS else name: weight
         for name, weight in stored.items()
     }
     if version == 1:
         weights |= {name: new for name, new in untrained.items() if name.startswith(SINCE_FORMAT_2)}
-    if version <= 2:
-        weights |= _idle_copy(weights, "first", "second", "to_volume")
-        stem = weights["field.stem.0.weight"]
-        weights["field.stem.0.weight"] = functional.pad(stem, (0, 0, 0, 0, 0, HINT_CHANNELS - stem.shape[1]))
-    weights |= {name: new for name, new in untrained.items() if name.startswith(SINCE_FORMAT_4)}
-    return weights | _idle_copy(weights, "second", "third", "third_to_volume")
+    # Should the model be trained on, a copy of the first hourglass is a better start than noise.
+    first = {name: weight for name, weight in weights.items() if name.startswith("field.first.")}
+    weights |= {name.replace("first", "second", 1): weight for name, weight in first.items()}
+    weights |= {name: torch.zeros_like(untrained[name]) for name in SECOND_OUTPUTS}
+    stem = weights["field.stem.0.weight"]
+    weights["field.stem.0.weight"] = functional.pad(stem, (0, 0, 0, 0, 0, HINT_CHANNELS - stem.shape[1]))
+    return weights
+
+
+def migrated(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The `stored` weights of format 1 to 3, under the names and in the shapes of an `untrained` network."""
+    weights = _in_format_3(stored, version, untrained) if version < 3 else stored
+    return weights | {name: new for name, new in untrained.items() if name.startswith(SINCE_FORMAT_4)}
