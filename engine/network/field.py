@@ -1,7 +1,7 @@
 """The shape field: sketches in, signed distance and normal at any point out.
 
 Orthographic sketches make projection free, since a point's three pixels are known. Each view becomes a plane of
-features. Twice, the planes meet in a coarse volume and are refined along the cells between the lines. An MLP
+features. The planes meet in a coarse volume, are refined along the cells between the lines, and meet again. An MLP
 reads the planes and the volume at a point and corrects the visual hull's distance.
 """
 
@@ -33,7 +33,7 @@ class Encoding:
     volume: Tensor  #: (b, c, n/16, n/16, n/16), indexed [z, y, x]
     silhouettes: Tensor  #: (b, 3, n/2, n/2) logits of the true silhouettes, holes and missing views included
     cells: Cells
-    cell_changes: Tensor  #: what the cells' own networks add to their logits
+    cell_changes: Tensor  #: what the cells' own network adds to their logits
 
     def cell_logits(self) -> Tensor:
         """The log odds that each cell is solid."""
@@ -51,7 +51,6 @@ class Field(nn.Module):
         self.first, self.second = Hourglass(width), Hourglass(width)
         self.to_planes, self.to_volume = Residual(width), nn.Conv3d(width, width, 1, bias=False)
         self.cell_network, self.cross_fine = CellNetwork(width), Crossing(width)
-        self.second_cells = CellNetwork(width)
         self.to_silhouettes = nn.Conv2d(width, 4, 1)
         self.read = nn.Linear(4 * width + 6, 2 * hidden)
         self.think = nn.ModuleList(nn.Linear(hidden, hidden) for _ in range(2))
@@ -68,7 +67,6 @@ class Field(nn.Module):
         cells = cells or Cells.of(sketches)
         planes, cell_changes = self.cell_network(self.to_planes(planes), cells)
         planes, later_volume = self.second(planes)
-        planes, later_changes = self.second_cells(planes, cells)
         planes = self.cross_fine(planes)
         silhouettes = functional.pixel_shuffle(self.to_silhouettes(planes), 2)[:, 0].float()
         silhouettes = silhouettes + drawn_logits(sketches)
@@ -78,7 +76,7 @@ class Field(nn.Module):
             volume + self.to_volume(later_volume),
             silhouettes.unflatten(0, (count, 3)),
             cells,
-            cell_changes + later_changes,
+            cell_changes,
         )
 
     def query(self, encoding: Encoding, points: Tensor) -> tuple[Tensor, Tensor]:

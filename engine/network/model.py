@@ -16,7 +16,7 @@ from .migration import migrated
 from .paper import PaperNetwork
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
-FORMAT_VERSION = 4
+FORMAT_VERSION = 3
 
 
 class FieldNetwork(nn.Module):
