@@ -22,6 +22,7 @@ from .parts import (
     rod,
     skin,
     turned,
+    walls,
 )
 
 
@@ -156,8 +157,7 @@ def frame(rng: Random) -> Mesh:
     long, short = _trellis(x, high, bar, rng), _trellis(y, high, bar, rng)
     if rng.random() < 0.15:
         return join(long, pair(block((x - bar, -0.3, 0), (x + bar, 0.3, bar))))
-    parts = [pair(turned(place(short, at=(0, -x, 0)), 90))]
-    parts += [place(long, at=(0, side, 0)) for side in (y, -y)[: rng.integers(3)]]
+    parts = [walls(x, y, long, short, int(rng.integers(3)))]
     for level in (high, 0, high * rng.uniform(0.3, 0.6))[: rng.integers(1, 4)]:
         parts.append(block((-x - bar, -y - bar, level - bar), (x + bar, y + bar, level + bar)))
     body = join(*parts)

@@ -6,7 +6,24 @@ import numpy as np
 
 from ..engine.data import Mesh
 from ..engine.frame import Array
-from .parts import CIRCLE, SQUARE, Random, around, ball, block, join, limb, pair, place, prism, rod, skin, turned
+from .parts import (
+    CIRCLE,
+    SQUARE,
+    Random,
+    around,
+    ball,
+    block,
+    join,
+    limb,
+    pair,
+    place,
+    prism,
+    rod,
+    skin,
+    turned,
+    uncapped,
+    walls,
+)
 
 
 def _slats(wide: float, high: float, deep: float, rng: Random) -> Mesh:
@@ -43,8 +60,7 @@ def _plate(wide: float, high: float, deep: float, rng: Random) -> Mesh:
     rim = eye / np.abs(eye).max(axis=1, keepdims=True) * half
     eye = eye * rng.uniform(0.3, 0.9) * (half if rng.random() < 0.5 else half.min())
     corners = ((eye, -deep), (rim, -deep), (rim, deep), (eye, deep), (eye, -deep))
-    tile = skin(np.array([np.insert(loop, 1, y, axis=1) for loop, y in corners]))
-    tile = Mesh(tile.vertices, tile.faces[(tile.faces < len(tile.vertices) - 2).all(axis=1)])
+    tile = uncapped(skin(np.array([np.insert(loop, 1, y, axis=1) for loop, y in corners])))
     parts = [place(tile, at=((2 * k + 1) * half[0] - wide, 0, half[1])) for k in range(count)]
     return join(*parts, *[block((-wide, 0, 0), (wide, deep / 2, high))][: int(rng.random() < 1 / 3)])
 
@@ -79,11 +95,6 @@ def screen(wide: float, low: float, high: float, bar: float, rng: Random) -> Mes
     return join(*parts)
 
 
-def _box_of_screens(x: float, y: float, long: Mesh, short: Mesh, sides: int) -> Mesh:
-    """`short` to the left and right, and `long` behind and then in front, on so many `sides`."""
-    return join(pair(turned(place(short, at=(0, -x, 0)), 90)), *(place(long, at=(0, s, 0)) for s in (y, -y)[:sides]))
-
-
 def chair(rng: Random) -> Mesh:
     """A chair or bench whose back, arms and stretchers are screens, or bent tubes with pads."""
     x, y = rng.uniform(0.35, 0.55) * rng.choice([1, 1, 1, 2.2]), rng.uniform(0.35, 0.5)
@@ -94,7 +105,7 @@ def chair(rng: Random) -> Mesh:
     if rng.random() < 0.7:
         rest = screen(x, back * rng.uniform(0, 0.45), back, bar, rng)
         if rng.random() < 0.45:
-            parts.append(_box_of_screens(x, y, rest, screen(y, arm * rng.uniform(0, 0.4), arm, bar, rng), 0))
+            parts.append(walls(x, y, rest, screen(y, arm * rng.uniform(0, 0.4), arm, bar, rng), 0))
     else:
         posts = pair(rod((x * rng.uniform(0.1, 1), 0, 0), (x * rng.uniform(0.3, 1), 0, back), bar, CIRCLE[::4]))
         low = back * rng.uniform(0.15, 0.7)
@@ -125,7 +136,7 @@ def pen(rng: Random) -> Mesh:
         return around(place(long, at=(0, x / np.tan(np.pi / sides), 0)), sides)
     boards = [(low, bar), (high, bar), (low + 0.1, rng.uniform(0.05, 0.2))][: rng.integers(4)]
     floors = (block((-x, -y, level - half), (x, y, level + half)) for level, half in boards)
-    return join(_box_of_screens(x, y, long, short, int(rng.integers(not boards, 3))), *floors)
+    return join(walls(x, y, long, short, int(rng.integers(not boards, 3))), *floors)
 
 
 def _bail(vertices: Array, rng: Random) -> Mesh:
@@ -161,4 +172,4 @@ def fit_out(mesh: Mesh, rng: Random) -> Mesh:
         rng.integers(3)
     ]
     lid = [block((-x, -y, high - bar), (x, y, high + bar))][: rng.integers(2)]
-    return join(mesh, place(join(_box_of_screens(x, y, long, short, 2), *lid), at=at))
+    return join(mesh, place(join(walls(x, y, long, short, 2), *lid), at=at))

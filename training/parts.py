@@ -34,6 +34,11 @@ def skin(rings: Array) -> Mesh:
     return Mesh(vertices, np.concatenate([lower, upper]).reshape(-1, 3))
 
 
+def uncapped(tube: Mesh) -> Mesh:
+    """A `skin` without its two caps."""
+    return Mesh(tube.vertices, tube.faces[(tube.faces < len(tube.vertices) - 2).all(axis=1)])
+
+
 def lathe(radii: Array, heights: Array, section: Array = CIRCLE) -> Mesh:
     """`section` (n, 2) scaled by each of `radii`, at each of `heights` along Z."""
     flat = radii[:, None, None] * section
@@ -107,3 +112,8 @@ def turned(mesh: Mesh, degrees: float | Array, axes: str = "z") -> Mesh:
 def around(part: Mesh, count: int) -> Mesh:
     """`count` copies of `part` round Z."""
     return join(*(turned(part, 360 * k / count) for k in range(count)))
+
+
+def walls(x: float, y: float, long: Mesh, short: Mesh, sides: int) -> Mesh:
+    """`short` to the left and right, and `long` behind and then in front, on so many `sides`."""
+    return join(pair(turned(place(short, at=(0, -x, 0)), 90)), *(place(long, at=(0, s, 0)) for s in (y, -y)[:sides]))

@@ -12,7 +12,7 @@ from .buildings import frame, house, tower
 from .craft import aeroplane, boat, flyer
 from .furniture import cabinet, seat, sofa, stand
 from .openwork import chair, pen
-from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism
+from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism, uncapped
 from .vehicles import vehicle
 from .wares import bent, radial, sawn, turning, vessel
 
@@ -26,8 +26,7 @@ def primitive(rng: Random) -> Mesh:
         shape = prism(SQUARE if kind < 5 else CIRCLE, taper)
     else:
         tube = rng.uniform(0.1, 0.4) * np.vstack([CIRCLE[::2], CIRCLE[:1]])
-        ring = lathe(1 + tube[:, 0], tube[:, 1])
-        shape = Mesh(ring.vertices, ring.faces[(ring.faces < len(ring.vertices) - 2).all(axis=1)])
+        shape = uncapped(lathe(1 + tube[:, 0], tube[:, 1]))
     scale = [np.ones(3), np.array([1, 1, rng.uniform(0.3, 2.5)]), rng.uniform(0.3, 1, 3)][rng.integers(3)]
     return place(place(shape, scale), up=rng.choice(3, p=[0.15, 0.15, 0.7]))
 
