@@ -5,18 +5,18 @@ from skimage.measure import marching_cubes
 
 from .data import EmptyShapeError, Mesh, unit
 from .frame import Array
-from .solid import make_solid
+from .solid import CRUMB, make_solid
 from .topology import Wiring, vertex_normals
 
 RELAXATIONS = 3
 
 
-def isosurface(level: Array, origin: Array, pitch: float) -> Mesh:
+def isosurface(level: Array, origin: Array, pitch: float, crumb: float = CRUMB) -> Mesh:
     """The solid where `level` [z, y, x] is negative. Its border is positive, and its first node lies at `origin`."""
     mesh = Mesh(np.zeros((0, 3)), np.zeros((0, 3), int))
     if level.min() < 0:
         vertices, faces, _, _ = marching_cubes(level, 0, gradient_direction="ascent")
-        mesh = make_solid(Mesh((origin + pitch * vertices[:, ::-1]).astype(np.float32), faces))
+        mesh = make_solid(Mesh((origin + pitch * vertices[:, ::-1]).astype(np.float32), faces), crumb)
     if not len(mesh.faces):
         raise EmptyShapeError
     return mesh

@@ -10,10 +10,13 @@ from .data import Mesh
 from .frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, VIEW_AXES, Array
 from .isosurface import isosurface
 from .sketches import raster
+from .solid import CRUMB, outer_parts
 from .topology import components, half_edges, only_faces, vertex_normals
 
 #: A part is needed if it has this share of all vertices, or if a view shows this share of its own beside the rest.
 LARGE, SHOWING = 0.05, 0.1
+#: A crumb with more than this share of the area is tied on if it is needed: a tap or an aerial comes in such pieces.
+SPECK = 0.0001
 #: The longest tie to a part that is needed, and to one that is not.
 LONGEST_TIE, LONGEST_SPARE_TIE = 0.25, 0.05
 #: A tie starts this many cells under the surface, and is this many cells in radius.
@@ -64,10 +67,12 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float) -> tuple[Mesh, Array]:
         members = part == part[waiting][gaps[waiting].argmin()]
         showing = (~hidden[_pixels(roots[members])]).mean(axis=0)[drawn].max()
         needed = members.mean() > LARGE or showing > SHOWING
-        longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE
+        longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE * (members.mean() > CRUMB)
         ties.append(_shortest_tie(roots[members], nearest[members], outlines, longest))
         newest = members & (needed or len(ties[-1]) > 0)
-        kept, waiting, hidden = kept | newest, waiting & ~members, hidden | _cover(roots[newest], pitch)
+        kept, waiting = kept | newest, waiting & ~members
+        if newest.any():
+            hidden |= _cover(roots[newest], pitch)
     return only_faces(mesh, kept[mesh.faces[:, 0]]), np.concatenate(ties)
 
 
@@ -83,7 +88,7 @@ def _add_rod(level: Array, start: Array, end: Array) -> None:
 
 def tied_isosurface(level: Array, origin: Array, pitch: float, outlines: Array) -> Mesh:
     """`isosurface`, in as few parts as the `outlines` of a drawing's canvas allow. Changes `level`."""
-    mesh, ties = _sort_out(isosurface(level, origin, pitch), outlines, pitch)
+    mesh, ties = _sort_out(isosurface(level, origin, pitch, SPECK), outlines, pitch)
     for start, end in (ties - origin) / pitch:
         _add_rod(level, start, end)
-    return _sort_out(isosurface(level, origin, pitch), outlines, pitch)[0] if len(ties) else mesh
+    return _sort_out(isosurface(level, origin, pitch), outlines, pitch)[0] if len(ties) else outer_parts(mesh)

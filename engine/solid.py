@@ -43,7 +43,7 @@ def _cap(mesh: Mesh, twins: Array) -> Mesh:
     return Mesh(np.vstack([mesh.vertices, centres]), np.vstack([mesh.faces, caps]))
 
 
-def make_solid(mesh: Mesh) -> Mesh:
+def make_solid(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
     """Every edge of the result has two faces, and every part faces outward."""
     mesh = only_faces(mesh, (mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))
     twins = twins_of(mesh)
@@ -57,14 +57,14 @@ def make_solid(mesh: Mesh) -> Mesh:
         mesh = _split_fans(mesh, twins)
         if (twins < 0).any():
             mesh = _cap(mesh, twins)
-    return outer_parts(mesh)
+    return outer_parts(mesh, crumb)
 
 
-def outer_parts(mesh: Mesh) -> Mesh:
+def outer_parts(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
     """A closed `mesh` less its inner shells and crumbs."""
     edges = half_edges(mesh.faces)
     part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))[mesh.faces[:, 0]]
     areas = face_areas(mesh)
     area = np.bincount(part, np.linalg.norm(areas, axis=1))
     volume = np.bincount(part, np.einsum("ni,ni->n", areas, mesh.vertices[mesh.faces[:, 0]]))
-    return only_faces(mesh, ((volume > 0) & (area > CRUMB * area.sum()))[part])
+    return only_faces(mesh, ((volume > 0) & (area > crumb * area.sum()))[part])

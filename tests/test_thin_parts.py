@@ -65,6 +65,13 @@ def test_pieces_of_a_drawn_limb_are_tied_on_link_by_link():
     assert mesh.bounds[1, 0] == pytest.approx(0.92, abs=0.01)
 
 
+def test_a_drawn_aerial_that_comes_out_as_crumbs_is_tied_on():
+    beads = [((0, 0, height), 0.035) for height in (0.8, 0.95)]
+    mesh = meshed([((0, 0, 0), 0.7), *beads], [((0, 0, 0), (0, 0, 0), 0.7), ((0, 0, 0), *beads[1])])
+    assert mesh.body_count == 1
+    assert mesh.bounds[1, 2] == pytest.approx(0.98, abs=0.015)
+
+
 def test_small_parts_that_were_drawn_apart_are_neither_tied_nor_dropped():
     assert meshed([BODY, HAND, FINGER], APART).body_count == 3
 
