@@ -1,5 +1,6 @@
 """Arguments that several subcommands share."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,10 @@ def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError("must be a whole number above 0")
     return int(text)
+
+
+def add_workers(command: ArgumentParser) -> None:
+    command.add_argument("--workers", type=count, default=min(os.cpu_count() or 1, 8), help="processes to use")
 
 
 def add_pipeline(command: ArgumentParser) -> None:

@@ -1,13 +1,12 @@
 """`orthosketch evaluate` and `orthosketch duplicates`."""
 
-import os
 import sys
 from argparse import Namespace
 from itertools import combinations
 from pathlib import Path
 
 from ..engine.frame import VIEWS
-from .arguments import MESHES, AddParser, add_pipeline, count
+from .arguments import MESHES, AddParser, add_pipeline, add_workers
 
 
 def _evaluate(options: Namespace) -> None:
@@ -50,5 +49,5 @@ def add_to(add_parser: AddParser) -> None:
     check.set_defaults(run=_duplicates)
     check.add_argument("meshes", type=Path, help="such as the validation meshes")
     check.add_argument("others", type=Path, help="such as the training meshes")
-    for parser in (command, check):
-        parser.add_argument("--workers", type=count, default=min(os.cpu_count() or 1, 8), help="processes to use")
+    add_workers(command)
+    add_workers(check)

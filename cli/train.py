@@ -1,51 +1,81 @@
-"""`orthosketch train`."""
+"""`orthosketch train` and `orthosketch train-holes`."""
 
 import logging
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
-from .arguments import MESHES, AddParser, count
+from .arguments import MESHES, AddParser, add_workers, count
 
 
-def _train(options: Namespace) -> None:
+def _run(options: Namespace, plan: type, run: Callable[[Any], None], fresh: bool = False) -> None:
     from ..engine.network.model import BUNDLED_WEIGHTS
-    from ..training.train import Plan, train
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     options.work = options.work or options.output.with_suffix(".work")
-    fresh = options.from_scratch or options.architecture == "paper"
     options.start = options.start or (None if fresh else BUNDLED_WEIGHTS)
-    train(Plan(**{field.name: getattr(options, field.name) for field in fields(Plan)}))
+    run(plan(**{field.name: getattr(options, field.name) for field in fields(plan)}))
+
+
+def _train(options: Namespace) -> None:
+    from ..training.train import Plan, train
+
+    _run(options, Plan, train, fresh=options.from_scratch or options.architecture == "paper")
+
+
+def _train_holes(options: Namespace) -> None:
+    from ..training.train_holes import HolePlan, train_holes
+
+    _run(options, HolePlan, train_holes)
+
+
+def _add_run(command: ArgumentParser, rate: float, *sizes: tuple[str, int, str]) -> None:
+    command.add_argument("meshes", type=Path, help=MESHES)
+    command.add_argument("-o", "--output", type=Path, required=True, help="the .safetensors file to write")
+    command.add_argument("--work", type=Path, help="where the run is kept for resuming (default: beside the output)")
+    for name, default, meaning in sizes:
+        command.add_argument(f"--{name}", type=count, default=default, help=f"{meaning} (default: {default})")
+    command.add_argument("--rate", type=float, default=rate, help=f"the peak learning rate (default: {rate})")
+    command.add_argument("--seed", type=int, default=0, help="seeds shapes, weights and batches (default: 0)")
 
 
 def add_to(add_parser: AddParser) -> None:
     command = add_parser("train", help="train or fine-tune a model on a folder of meshes")
     command.set_defaults(run=_train)
-    command.add_argument("meshes", type=Path, help=MESHES)
-    command.add_argument("-o", "--output", type=Path, required=True, help="the .safetensors file to write")
-    command.add_argument("--work", type=Path, help="where the run is kept for resuming (default: beside the output)")
-    start = command.add_mutually_exclusive_group()
-    start.add_argument("--start", type=Path, help="the weights to start from (default: the bundled ones)")
-    start.add_argument("--from-scratch", action="store_true", help="start from random weights")
-    command.add_argument(
-        "--architecture", choices=("field", "paper"), default="field", help="paper is ShapeMVD's network, from scratch"
-    )
-    for name, default, meaning in (
+    _add_run(
+        command,
+        0.0025,
         ("shapes", 9000, "shapes to draw, at 0.8 MB of disk each"),
         ("field-steps", 11500, "steps of the field"),
         ("traced-shapes", 400, "shapes that each process traces for the view decoder"),
         ("decoder-steps", 2000, "steps of the view decoder, or of the paper's network"),
         ("batch", 8, "samples per process and step"),
         ("width", 32, "channels of the finest layers, from scratch only; a multiple of 4"),
-    ):
-        command.add_argument(f"--{name}", type=count, default=default, help=f"{meaning} (default: {default})")
+    )
+    start = command.add_mutually_exclusive_group()
+    start.add_argument("--from-scratch", action="store_true", help="start from random weights")
+    command.add_argument(
+        "--architecture", choices=("field", "paper"), default="field", help="paper is ShapeMVD's network, from scratch"
+    )
     command.add_argument(
         "--field-minutes",
         type=count,
         help="train the field for so long instead, while the shapes are still being drawn",
     )
     command.add_argument("--compile", action="store_true", help="use torch.compile, for long runs on a GPU")
-    command.add_argument("--rate", type=float, default=2.5e-3, help="the peak learning rate (default: 0.0025)")
     command.add_argument("--adversarial", type=float, default=0, help="the adversarial term's weight (default: 0)")
-    command.add_argument("--seed", type=int, default=0, help="seeds shapes, weights and batches (default: 0)")
+
+    holes = add_parser("train-holes", help="train a model's judge of holes on a folder of meshes")
+    holes.set_defaults(run=_train_holes)
+    _add_run(
+        holes,
+        0.003,
+        ("shapes", 30000, "shapes to draw, at 45 kB of disk and memory each"),
+        ("steps", 6000, "steps"),
+        ("batch", 24, "shapes per step"),
+    )
+    add_workers(holes)
+    for parser in (start, holes):
+        parser.add_argument("--start", type=Path, help="the weights to start from (default: the bundled ones)")

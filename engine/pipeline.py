@@ -22,7 +22,7 @@ from .fusion import fuse
 from .isosurface import isosurface
 from .network.devices import with_network
 from .network.model import FieldNetwork, Network
-from .network.predict import predict_coarse_grid, predict_maps, predict_silhouettes
+from .network.predict import predict_cells, predict_coarse_grid, predict_maps
 from .poisson import mesh_points
 from .sharpening import sharpen
 from .sketches.drawing import Drawing
@@ -34,7 +34,7 @@ from .symmetry import mirrored
 
 def find_holes(drawing: Drawing, network: Network) -> Drawing:
     """`drawing` with the enclosed areas that are holes opened."""
-    return open_holes(drawing, predict_silhouettes(network, drawing))
+    return open_holes(drawing, predict_cells(network, drawing))
 
 
 def _settled(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple[Drawing, bool]:

@@ -77,6 +77,7 @@ def test_runs_end_at_the_outline_and_at_inner_lines():
     [
         (1, [0.3818, -0.1244, -0.0124, 0.2508, -0.1418, 0.0303, 0.2904, -0.1282, 0.1565]),
         (2, [0.3561, -0.1132, 0.0627, 0.1971, -0.167, 0.0656, 0.2715, -0.0551, 0.2169]),
+        (3, [0.0227, 0.2183, 0.2182, 0.0252, 0.3323, 0.1408, 0.0621, 0.3248, 0.2551]),
     ],
 )
 def test_a_model_in_an_earlier_format_answers_as_it_did_and_saves_again(version, answers, tmp_path):

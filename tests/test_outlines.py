@@ -77,10 +77,9 @@ def test_a_gap_right_across_one_view_is_bridged_unless_another_shows_it(gap_in_s
 @pytest.mark.parametrize(("right", "solid_sides"), [(0.2, [False, False]), (0.35, [False, True])])
 def test_cells_that_mirror_each_other_are_judged_alike(right, solid_sides):
     drawing = prepare({"front": Sketch(strokes=(box(), box(0.2, 0.2, (-0.5, 0)), box(right, right, (0.5, 0))))})
-    odds = np.broadcast_to(
-        np.interp(pixel_centres(256, CANVAS_RADIUS), (-0.7, -0.3, 0), (0.2, 0.2, 0.6)), (3, 256, 256)
-    )
+    odds = np.interp(pixel_centres(256, CANVAS_RADIUS), (-0.7, -0.3, 0), (0.2, 0.2, 0.6))
     odds = np.where(np.abs(pixel_centres(256, CANVAS_RADIUS))[:, None] < 0.4, odds, 1)
+    odds = {"front": drawing.figures["front"].cell_means(drawing.onto_figure("front", odds))}
     assert (open_holes(drawing, odds).canvas[1][0, 128, [70, 186]] < 0).tolist() == solid_sides
 
 

@@ -1,14 +1,17 @@
 """The file of RECORDs that training maps into memory, and the processes that fill it."""
 
+import json
 import multiprocessing
 import threading
 from collections import deque
 from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
+from ..engine.data import OrthosketchError
 from ..engine.frame import Array
 from .records import RECORD, render_record
 from .shapes import Recipe
@@ -21,6 +24,16 @@ RECORDS, TALLY = "corpus.bin", "corpus.count"
 def drawn_in(folder: Path) -> int:
     """How many records an earlier run has left in `folder`."""
     return int((folder / TALLY).read_text() or 0) if (folder / TALLY).exists() and (folder / RECORDS).exists() else 0
+
+
+def claim(folder: Path, recipes: list[Recipe]) -> None:
+    """Make `folder` the work folder of these `recipes`, unless it holds the work of others."""
+    record, text = folder / "recipes.json", json.dumps([asdict(recipe) for recipe in recipes])
+    begun = drawn_in(folder) or any(path.suffix in (".pt", ".npz") for path in folder.glob("*"))
+    if begun and record.exists() and record.read_text() != text:
+        raise OrthosketchError(f"{folder} holds a run on other shapes; choose another --work folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    record.write_text(text)
 
 
 def _render(recipes: list[Recipe], path: Path, first: int) -> int:

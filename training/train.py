@@ -1,11 +1,10 @@
 """`orthosketch train`: draw the shapes, train the field, then train the view decoder on what the field shows."""
 
-import json
 import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -24,7 +23,7 @@ from ..engine.network.model import ARCHITECTURES, FieldNetwork, load_network, sa
 from ..engine.network.paper import PaperNetwork
 from ..engine.network.tracing import CHANNELS
 from .adversary import Critic
-from .corpus import Corpus, drawn_in
+from .corpus import Corpus, claim
 from .dice import Dice
 from .loop import Stage, fit, rank
 from .losses import field_losses, view_losses
@@ -70,16 +69,12 @@ class Plan:
 @contextmanager
 def _corpus(plan: Plan) -> Iterator[Corpus]:
     """The plan's shapes in its work folder. One process on each machine draws them."""
-    recipes, record = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed), plan.work / "recipes.json"
+    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed)
     if int(os.environ.get("LOCAL_RANK", 0)):
         distributed.barrier()
         yield Corpus(recipes, plan.work)
         return
-    text = json.dumps([asdict(recipe) for recipe in recipes])
-    if (drawn_in(plan.work) or any(plan.work.glob("*.pt"))) and record.exists() and record.read_text() != text:
-        raise OrthosketchError(f"{plan.work} holds a run on other shapes; choose another --work folder.")
-    plan.work.mkdir(parents=True, exist_ok=True)
-    record.write_text(text)
+    claim(plan.work, recipes)
     with closing(Corpus(recipes, plan.work)) as corpus:
         corpus.start(math.ceil((os.cpu_count() or 1) * (DRAWING_SHARE if plan.field_minutes else 1)))
         corpus.wait_for(FIRST_SHAPES if plan.field_minutes else len(recipes))

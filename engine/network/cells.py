@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from ..frame import CANVAS_PX
 from .features import SketchBatch
+from .messages import Round, summed
 from .regions import label_regions
 
 #: Darker pixels are lines.
@@ -24,16 +25,12 @@ BACKGROUND, LINE = 0, -1
 ROUNDS, BORDER_HINTS = 3, 11
 
 
-def _summed(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    return rows.new_zeros(count, *rows.shape[1:]).index_add(0, groups, rows)
-
-
 def _counted(groups: Tensor, count: int) -> Tensor:
-    return _summed(torch.ones_like(groups, dtype=torch.float32), groups, count)
+    return summed(torch.ones_like(groups, dtype=torch.float32), groups, count)
 
 
 def _averaged(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    return _summed(rows.float(), groups, count) / _counted(groups, count).clamp(min=1)[:, None]
+    return summed(rows.float(), groups, count) / _counted(groups, count).clamp(min=1)[:, None]
 
 
 def _crossings(labels: Tensor, ink: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -64,7 +61,7 @@ def _borders(labels: Tensor, count: int, ink: Tensor, pictures: Tensor) -> tuple
     pairs, length = torch.stack([keys // count, keys % count]), _counted(crossed, len(keys))
     shares = [direction == way for way in range(4)] + [darkness < most for most in (1.3, 1.8, 2.5)]
     means = _averaged(torch.column_stack([*shares, darkness / 3]), crossed, len(keys))
-    of_rim = length / _summed(length, pairs[0], count)[pairs[0]]
+    of_rim = length / summed(length, pairs[0], count)[pairs[0]]
     return pairs, torch.column_stack([means, length.log() / 2, of_rim, pairs[1] == BACKGROUND]), crossed, spot
 
 
@@ -116,24 +113,7 @@ class Cells:
     def mean(self, pictures: Tensor) -> Tensor:
         """The mean of `pictures` (b, 3, n, n) in each cell."""
         values = pictures.flatten().index_select(0, self.pixels).float()
-        return _summed(values, self.owners, len(self.area)) / self.area.clamp(min=1)
-
-
-class Round(nn.Module):
-    """Each cell hears from its neighbours: all of them by the length of their border, and the loudest."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.norm, self.ends = nn.LayerNorm(width), nn.Linear(width, 2 * width)
-        self.update = nn.Sequential(nn.Linear(3 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width))
-
-    def forward(self, nodes: Tensor, borders: Tensor, cells: Cells) -> Tensor:
-        normed, (cell, neighbour) = self.norm(nodes), cells.pairs
-        own, other = self.ends(normed).float().chunk(2, dim=1)
-        said = functional.relu(own.index_select(0, cell) + other.index_select(0, neighbour) + borders)
-        mean = _summed(said * cells.shares[:, None], cell, len(nodes))
-        loudest = torch.zeros_like(mean).scatter_reduce(0, cell[:, None].expand_as(said), said, "amax")
-        return nodes + self.update(torch.cat([normed, mean, loudest], dim=1))
+        return summed(values, self.owners, len(self.area)) / self.area.clamp(min=1)
 
 
 class CellNetwork(nn.Module):
@@ -160,7 +140,7 @@ class CellNetwork(nn.Module):
         nodes = self.to_nodes(torch.cat([within, area.log1p() / 3, area == 0], dim=1)).float()
         borders = self.to_borders(torch.cat([along, cells.hints], dim=1))
         for one in self.rounds:
-            nodes = one(nodes, borders, cells)
+            nodes = one(nodes, borders, cells.pairs, cells.shares)
         nodes = self.last_norm(nodes) * (area > 0)
         rows = rows.index_add(0, used, self.to_planes(nodes).float().index_select(0, owners).to(rows.dtype))
         return rows.view(planes.movedim(1, -1).shape).movedim(-1, 1), self.to_logits(nodes)[:, 0].float()

@@ -8,14 +8,15 @@ from .features import HINT_CHANNELS
 
 #: Format 1 lacks these layers, which change nothing while they are untrained.
 SINCE_FORMAT_2 = ("field.first.cross_middle.", "field.cell_network.", "field.cross_fine.")
+#: Nor does the judge of holes, which all before format 4 lack.
+SINCE_FORMAT_4 = "judge."
 #: Before format 3 the field has one hourglass, whose layers are the field's own.
 HOURGLASS = ("to_middle", "to_coarse", "lift", "context", "project", "from_coarse", "cross_middle", "from_middle")
 #: While these are zero, the second hourglass changes nothing.
 SECOND_OUTPUTS = ("field.second.from_middle.1.weight", "field.second.from_middle.1.bias", "field.to_volume.weight")
 
 
-def migrated(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The `stored` weights of format 1 or 2, under the names and in the shapes of an `untrained` network."""
+def _in_format_3(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
     weights = {
         name.replace("field.", "field.first.", 1) if name.split(".")[1] in HOURGLASS else name: weight
         for name, weight in stored.items()
@@ -29,3 +30,9 @@ def migrated(stored: dict[str, Tensor], version: int, untrained: dict[str, Tenso
     stem = weights["field.stem.0.weight"]
     weights["field.stem.0.weight"] = functional.pad(stem, (0, 0, 0, 0, 0, HINT_CHANNELS - stem.shape[1]))
     return weights
+
+
+def migrated(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The `stored` weights of format 1 to 3, under the names and in the shapes of an `untrained` network."""
+    weights = _in_format_3(stored, version, untrained) if version < 3 else stored
+    return weights | {name: new for name, new in untrained.items() if name.startswith(SINCE_FORMAT_4)}

@@ -11,16 +11,17 @@ from torch import Tensor, nn
 from ..data import OrthosketchError
 from .decoder import ViewDecoder
 from .field import Field
+from .judge import Judge
 from .layers import channels_last
 from .migration import migrated
 from .paper import PaperNetwork
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class FieldNetwork(nn.Module):
-    """The field and the view decoder. `width` is the channel count of their finest layers."""
+    """The field, the view decoder and the judge of holes. `width` is the channel count of the finest layers."""
 
     architecture = "field"
 
@@ -29,6 +30,7 @@ class FieldNetwork(nn.Module):
         self.width = width
         self.field = Field(width)
         self.decoder = ViewDecoder(width)
+        self.judge = Judge(2 * width)
         channels_last(self)
 
 

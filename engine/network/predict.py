@@ -3,21 +3,28 @@
 from functools import lru_cache
 
 import torch
+from scipy.special import expit, logit
 from torch import Tensor
 from torch.nn import functional
 
 from ..data import Maps
-from ..frame import CAMERAS, Array
+from ..frame import CAMERAS, VIEWS, Array
 from ..sketches.drawing import Drawing
+from ..sketches.rims import describe
+from ..threads import in_parallel
 from .decoder import STRIDE
 from .features import SketchBatch
 from .field import Encoding
 from .grid import Grid
+from .judge import Graphs
 from .layers import double
 from .model import FieldNetwork, Network
 from .paper import PAPER_RADIUS
 from .tracing import CLEARANCE, TRACED, trace
 from .volume import LEVELS, evaluate
+
+#: Beside the judge, the field is taken to be wrong about a cell at least this often.
+LEAST_DOUBT = 0.0025
 
 
 def _batch(network: Network, drawing: Drawing) -> SketchBatch:
@@ -32,8 +39,7 @@ def _encoded(network: FieldNetwork, drawing: Drawing) -> tuple[SketchBatch, Enco
     return sketches, network.field.encode(sketches)
 
 
-@torch.inference_mode()
-def predict_silhouettes(network: Network, drawing: Drawing) -> Array:
+def _silhouettes(network: Network, drawing: Drawing) -> Array:
     """For each sketch view (3, n, n), the probability that a ray through a pixel meets the shape."""
     if not isinstance(network, FieldNetwork):
         return (drawing.canvas[1] < 0).astype(float)
@@ -45,6 +51,22 @@ def predict_silhouettes(network: Network, drawing: Drawing) -> Array:
     known = known.view(2, *odds.shape)
     total, weight = known + 0.01 * functional.avg_pool2d(known, 3, 1, 1)
     return torch.where(weight > 0, total / weight, odds).cpu().numpy()
+
+
+@torch.inference_mode()
+def predict_cells(network: Network, drawing: Drawing) -> dict[str, Array]:
+    """For each drawn view, the probability that each of its figure's cells is solid."""
+    pictures, figures = dict(zip(VIEWS, _silhouettes(network, drawing), strict=True)), drawing.figures
+    solid = {view: figure.cell_means(drawing.onto_figure(view, pictures[view])) for view, figure in figures.items()}
+    views = [view for view, figure in figures.items() if figure.pen_px and figure.cells.any()]
+    if not (isinstance(network, FieldNetwork) and views and (say := float(network.judge.say))):
+        return solid
+    graphs = in_parallel(describe, [figures[view] for view in views], views)
+    opinions = network.judge(Graphs.of([graphs], network.judge.say.device)).cpu()
+    for view, graph, opinion in zip(views, graphs, opinions.split([len(g.areas) for g in graphs]), strict=True):
+        first = logit(solid[view][graph.numbers].clip(LEAST_DOUBT, 1 - LEAST_DOUBT))
+        solid[view][graph.numbers] = expit((1 - say) * first + say * opinion.numpy())
+    return solid
 
 
 def _window(traced: Tensor) -> tuple[slice, slice]:

@@ -65,6 +65,11 @@ class Figure:
         roomy = np.bincount(cells[raster.shrink(blank, 1)], minlength=count + 1) > 0
         return cells * roomy[cells]
 
+    def cell_means(self, picture: Array) -> Array:
+        """The mean of a `picture` of the figure in each of its cells."""
+        cells = self.cells.ravel()
+        return np.bincount(cells, picture.ravel()) / np.bincount(cells).clip(1)
+
     def with_holes(self, holes: Array) -> "Figure":
         """This figure less the cells for which `holes` is true."""
         if not holes[1:].any():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..frame import VIEWS, Array
+from ..frame import Array
 from . import raster
 from .drawing import Drawing
 from .figure import Figure
@@ -27,8 +27,8 @@ def _twins(figure: Figure, area: Array) -> Array:
     return twins
 
 
-def open_holes(drawing: Drawing, solid: Array) -> Drawing:
-    """`drawing` with its holes open, given the network's probabilities (3, n, n) that a ray meets the shape.
+def open_holes(drawing: Drawing, solid: dict[str, Array]) -> Drawing:
+    """`drawing` with its holes open, given for each view the network's probability that each cell is solid.
 
     The user's marks overrule the image's alpha, which overrules the network.
     """
@@ -36,21 +36,16 @@ def open_holes(drawing: Drawing, solid: Array) -> Drawing:
     for view, figure in drawing.figures.items():
         cells = figure.cells
         area = np.bincount(cells.ravel())
-
-        def mean(picture: Array, cells: Array = cells, area: Array = area) -> Array:
-            return np.bincount(cells.ravel(), picture.ravel()) / np.maximum(area, 1)
-
-        tinted = mean(np.minimum(figure.page.ink, 2 * TINTED)) > TINTED
+        tinted = figure.cell_means(np.minimum(figure.page.ink, 2 * TINTED)) > TINTED
         blank_share = area[1:][~tinted[1:]].sum() / figure.filled.sum()
         coloured = blank_share < 0.25 and area[1:][tinted[1:]].sum() > 0.25 * figure.filled.sum()
-        odds = mean(drawing.onto_figure(view, solid[VIEWS.index(view)]))
-        odds = (odds + odds[_twins(figure, area)]) / 2
+        odds = (solid[view] + solid[view][_twins(figure, area)]) / 2
         holes = (odds < (SOLID_ODDS_IF_COLOURED if coloured else SOLID_ODDS)) & ~tinted
         if not figure.pen_px:
             # In a filled silhouette nothing is an inner line, so blank is a hole.
             holes = ~tinted
         if figure.page.opaque is not None:
-            holes = mean(figure.page.opaque) < 0.5
+            holes = figure.cell_means(figure.page.opaque) < 0.5
         overruled = np.zeros_like(holes)
         for right, up, is_hole in drawing.sketches[view].marks:
             column, row = raster.apply(np.linalg.inv(figure.to_source), np.array([right, up])).astype(int)

@@ -1,0 +1,74 @@
+"""`orthosketch train-holes`: train a model's judge of holes, and leave the rest of it as it is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..engine.data import OrthosketchError
+from ..engine.network.devices import best_device
+from ..engine.network.judge import Graphs
+from ..engine.network.model import FieldNetwork, load_network, save_network
+from .corpus import claim
+from .dice import Dice
+from .hole_corpus import drawn_shapes
+from .loop import Stage, fit
+from .shapes import plan_shapes
+
+#: A trained judge's share in the verdict.
+SAY = 0.5
+#: A shape with more cells than this is drawn less often, in proportion. One in so many shows a single view.
+USUAL_CELLS, SHAPES_PER_LONE_VIEW = 120, 8
+
+
+@dataclass(frozen=True)
+class HolePlan:
+    """A training run."""
+
+    meshes: Path
+    output: Path
+    work: Path
+    start: Path
+    shapes: int
+    steps: int
+    batch: int
+    rate: float
+    seed: int
+    workers: int
+
+
+def train_holes(plan: HolePlan) -> None:
+    """Run `plan`, or go on with it, and write the whole model."""
+    torch.manual_seed(plan.seed)
+    network = load_network(plan.start)
+    if not isinstance(network, FieldNetwork):
+        raise OrthosketchError(f"The model {plan.start} has the paper's architecture, which judges no holes.")
+    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed)
+    claim(plan.work, recipes)
+    shapes = drawn_shapes(recipes, plan.work, plan.workers)
+    if not shapes:
+        raise OrthosketchError("No drawing has a blank area to learn from; ask for more --shapes.")
+    judge = network.judge.to(best_device())
+    odds = np.cumsum([min(USUAL_CELLS / sum(len(view.solid) for view in views), 1) for views in shapes])
+
+    def draw(dice: Dice) -> tuple[Graphs, Tensor]:
+        rng = dice.rng
+        chosen = [shapes[k] for k in odds.searchsorted(rng.uniform(0, odds[-1], plan.batch))]
+        chosen = [
+            views if rng.integers(SHAPES_PER_LONE_VIEW) else [views[rng.integers(len(views))]] for views in chosen
+        ]
+        solid = np.concatenate([view.solid for views in chosen for view in views])
+        return Graphs.of([[view.graph for view in views] for views in chosen], dice.device), dice.put(solid)
+
+    def losses(batch: tuple[Graphs, Tensor]) -> dict[str, Tensor]:
+        graphs, solid = batch
+        weights = graphs.areas.sqrt()
+        return {"cells": functional.binary_cross_entropy_with_logits(judge(graphs), solid, weights / weights.mean())}
+
+    fit(judge, draw, losses, Stage(plan.work / "judge.pt", plan.rate, plan.seed, plan.steps))
+    judge.say.fill_(SAY)
+    plan.output.parent.mkdir(parents=True, exist_ok=True)
+    save_network(network, plan.output)
