@@ -44,6 +44,12 @@ def test_cells_are_linked_across_their_lines():
     assert share == pytest.approx(2 / 5.2, abs=0.02)
 
 
+@pytest.mark.parametrize(("gap", "rooms"), [(0.025, 2), (0.1, 1)])
+def test_an_inner_line_that_stops_just_short_still_parts_two_cells(gap, rooms):
+    cells = figure(box(), line((0.3, -1), (0.3, 1 - gap))).cells
+    assert len(np.unique(cells[cells > 0])) == rooms
+
+
 def test_a_mirrored_figure_gets_the_same_verdicts():
     side = prepare({"side": Sketch(example("chair")["side"])}).figures["side"]
     graphs = [describe(one, "side") for one in (side, side.turned(MIRROR))]

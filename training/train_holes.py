@@ -20,6 +20,8 @@ from .shapes import plan_shapes
 
 #: A trained judge's share in the verdict.
 SAY = 0.5
+#: A hole counts this many times as much as a solid cell. On new shapes, far more holes are missed than made up.
+HOLE_WEIGHT = 2.5
 #: A shape with more cells than this is drawn less often, in proportion. One in so many shows a single view.
 USUAL_CELLS, SHAPES_PER_LONE_VIEW = 120, 8
 
@@ -65,7 +67,7 @@ def train_holes(plan: HolePlan) -> None:
 
     def losses(batch: tuple[Graphs, Tensor]) -> dict[str, Tensor]:
         graphs, solid = batch
-        weights = graphs.areas.sqrt()
+        weights = graphs.areas.sqrt() * (HOLE_WEIGHT + (1 - HOLE_WEIGHT) * solid)
         return {"cells": functional.binary_cross_entropy_with_logits(judge(graphs), solid, weights / weights.mean())}
 
     fit(judge, draw, losses, Stage(plan.work / "judge.pt", plan.rate, plan.seed, plan.steps))

@@ -39,6 +39,10 @@ def _encoded(network: FieldNetwork, drawing: Drawing) -> tuple[SketchBatch, Enco
     return sketches, network.field.encode(sketches)
 
 
+#: Remembered, since a stroke in one view leaves the others' figures as they were.
+_described = lru_cache(maxsize=6)(describe)
+
+
 def _silhouettes(network: Network, drawing: Drawing) -> Array:
     """For each sketch view (3, n, n), the probability that a ray through a pixel meets the shape."""
     if not isinstance(network, FieldNetwork):
@@ -61,7 +65,7 @@ def predict_cells(network: Network, drawing: Drawing) -> dict[str, Array]:
     views = [view for view, figure in figures.items() if figure.pen_px and figure.cells.any()]
     if not (isinstance(network, FieldNetwork) and views and (say := float(network.judge.say))):
         return solid
-    graphs = in_parallel(describe, [figures[view] for view in views], views)
+    graphs = in_parallel(_described, [figures[view] for view in views], views)
     opinions = network.judge(Graphs.of([graphs], network.judge.say.device)).cpu()
     for view, graph, opinion in zip(views, graphs, opinions.split([len(g.areas) for g in graphs]), strict=True):
         first = logit(solid[view][graph.numbers].clip(LEAST_DOUBT, 1 - LEAST_DOUBT))

@@ -9,7 +9,7 @@ from scipy import ndimage
 from ..frame import Array
 from . import raster
 from .centring import outward_shift
-from .gaps import fill_outline, join_doubled, overshoots
+from .gaps import fill_outline, join_doubled, necks, overshoots
 from .ink import LINE, Page
 from .tremor import intended_box, steadied
 
@@ -20,7 +20,7 @@ THINNEST_LIMB_PX = 2.0
 FINE_PEN_PX, WIDEST_PEN_PX = 4, 40
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     """Pictures are indexed [up, right]."""
 
@@ -61,7 +61,8 @@ class Figure:
     def cells(self) -> Array:
         """The blank areas between the lines, numbered from 1. Each is either solid or a hole."""
         blank = self.filled & (self.page.ink <= LINE)
-        cells, count = raster.label(blank & raster.shrink(self.filled, 1))
+        inner = blank & raster.shrink(self.filled, 1)
+        cells, count = raster.label(inner & ~necks(inner))
         roomy = np.bincount(cells[raster.shrink(blank, 1)], minlength=count + 1) > 0
         return cells * roomy[cells]
 

@@ -1,4 +1,4 @@
-"""Fill an outline whose strokes do not quite meet, and trim those that run too far."""
+"""Close the gaps where strokes do not quite meet, and trim those that run too far."""
 
 import numpy as np
 from scipy import ndimage
@@ -20,6 +20,8 @@ SLIP_BALL, STUB_PX = 0.01, 3
 OVERSHOOT = 0.07
 #: A stroke that stays this close to the body doubles its outline, as a share of the figure's size.
 DOUBLED = 0.035
+#: A gap in an inner line is closed if a ball of this radius cannot pass, and a larger fits on both sides, in pixels.
+NECK_PX, ROOM_PX = 2.5, 4
 
 
 def _bare_lines(filled: Array, pen_px: float) -> Array:
@@ -54,6 +56,22 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
             filled = raster.fill(filled | (away <= np.minimum(raster.depth(rooms == 0), ball + 1.5)))
             clearance = None
     return filled[margin:-margin, margin:-margin]
+
+
+def necks(blank: Array) -> Array:
+    """The pixels that plug each small gap in a line between two roomy parts of a `blank` area."""
+    rooms, count = raster.label(raster.least(blank, raster.disc(NECK_PX)), diagonally=True)
+    roomy, areas = raster.shrink(blank, ROOM_PX), raster.label(blank)[0]
+    area_of = np.zeros(count + 1, int)
+    area_of[rooms[roomy]] = areas[roomy]
+    joined = (np.bincount(area_of)[area_of] > 1) & (area_of > 0)
+    found = np.zeros_like(blank)
+    if joined.any():
+        rooms, reach = np.where(joined, np.arange(count + 1), 0).astype(np.float32)[rooms], raster.disc(2.2 * NECK_PX)
+        last, first = raster.greatest(rooms, reach), raster.least(np.where(rooms > 0, rooms, np.inf), reach)
+        at = np.nonzero(blank & (first < last) & (rooms == 0))
+        found[at] = (area_of[first[at].astype(int)] == areas[at]) & (area_of[last[at].astype(int)] == areas[at])
+    return found
 
 
 def join_doubled(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
