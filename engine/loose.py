@@ -4,19 +4,22 @@ A part that was drawn apart stays apart, since no tie may leave the outlines. Le
 """
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from .data import Mesh
 from .frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, VIEW_AXES, Array
 from .isosurface import isosurface
 from .sketches import raster
-from .solid import CRUMB, outer_parts
+from .solid import CRUMB
 from .topology import components, half_edges, only_faces, vertex_normals
 
 #: A part is needed if it has this share of all vertices, or if a view shows this share of its own beside the rest.
 LARGE, SHOWING = 0.05, 0.1
 #: A crumb with more than this share of the area is tied on if it is needed: a tap or an aerial comes in such pieces.
 SPECK = 0.0001
+#: A crumb that cannot be tied on stays if it is the first on a separate outline with room for a ball of this radius.
+ISLAND = 0.02
 #: The longest tie to a part that is needed, and to one that is not.
 LONGEST_TIE, LONGEST_SPARE_TIE = 0.25, 0.05
 #: A tie starts this many cells under the surface, and is this many cells in radius.
@@ -38,6 +41,12 @@ def _cover(points: Array, pitch: float) -> Array:
     return np.stack([raster.grow(view, round(pitch / CANVAS_PITCH)) for view in marked])
 
 
+def _islands(outlines: Array) -> Array:
+    """The separate roomy areas inside the three `outlines`, numbered from 1."""
+    islands, count = ndimage.label(outlines < CANVAS_PITCH, np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0))))
+    return islands * (np.bincount(islands[outlines < -ISLAND], minlength=count + 1) > 0)[islands]
+
+
 def _shortest_tie(starts: Array, ends: Array, outlines: Array, longest: float) -> Array:
     """(0 or 1, 2, 3) the shortest of the lines from `starts` to `ends` that keeps within the `outlines`."""
     lengths = np.linalg.norm(ends - starts, axis=1)
@@ -47,7 +56,7 @@ def _shortest_tie(starts: Array, ends: Array, outlines: Array, longest: float) -
     return np.stack([starts, ends], axis=1)[order[beyond < CANVAS_PITCH / 2][:1]]
 
 
-def _sort_out(mesh: Mesh, outlines: Array, pitch: float) -> tuple[Mesh, Array]:
+def _sort_out(mesh: Mesh, outlines: Array, pitch: float, tying: bool = True) -> tuple[Mesh, Array]:
     """`mesh` less the loose parts that nothing drawn calls for, and the ties (k, 2, 3) that would hold the rest."""
     edges, ties = half_edges(mesh.faces), [np.zeros((0, 2, 3))]
     part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))
@@ -56,6 +65,7 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float) -> tuple[Mesh, Array]:
     roots, drawn = mesh.vertices - ROOT * pitch * vertex_normals(mesh), outlines.max(axis=(1, 2)) > 0
     newest = part == np.bincount(part).argmax()
     kept, waiting, hidden = newest.copy(), ~newest, _cover(roots[newest], pitch)
+    islands = _islands(outlines)
     gaps, nearest = np.full(len(roots), np.inf), np.zeros_like(roots)
     # The kept parts grow by the nearest other one, so a chain of pieces is tied link by link.
     while waiting.any():
@@ -66,10 +76,11 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float) -> tuple[Mesh, Array]:
             gaps[changed], nearest[changed] = gap[closer], roots[newest][index[closer]]
         members = part == part[waiting][gaps[waiting].argmin()]
         showing = (~hidden[_pixels(roots[members])]).mean(axis=0)[drawn].max()
-        needed = members.mean() > LARGE or showing > SHOWING
-        longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE * (members.mean() > CRUMB)
-        ties.append(_shortest_tie(roots[members], nearest[members], outlines, longest))
-        newest = members & (needed or len(ties[-1]) > 0)
+        needed, crumb = members.mean() > LARGE or showing > SHOWING, members.mean() < CRUMB
+        longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE * (not crumb)
+        ties.append(_shortest_tie(roots[members], nearest[members], outlines, longest * tying))
+        apart = not np.isin(islands[_pixels(roots[members].mean(axis=0))], np.append(islands[hidden], 0)).all()
+        newest = members & (len(ties[-1]) > 0 or (needed and (apart or not crumb)))
         kept, waiting = kept | newest, waiting & ~members
         if newest.any():
             hidden |= _cover(roots[newest], pitch)
@@ -91,4 +102,4 @@ def tied_isosurface(level: Array, origin: Array, pitch: float, outlines: Array) 
     mesh, ties = _sort_out(isosurface(level, origin, pitch, SPECK), outlines, pitch)
     for start, end in (ties - origin) / pitch:
         _add_rod(level, start, end)
-    return _sort_out(isosurface(level, origin, pitch), outlines, pitch)[0] if len(ties) else outer_parts(mesh)
+    return _sort_out(isosurface(level, origin, pitch, SPECK), outlines, pitch, tying=False)[0] if len(ties) else mesh

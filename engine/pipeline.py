@@ -28,7 +28,7 @@ from .sharpening import sharpen
 from .sketches.drawing import Drawing
 from .sketches.holes import open_holes
 from .snapping import snap
-from .solid import outer_parts
+from .solid import crumb_beside, outer_parts
 from .symmetry import mirrored
 
 
@@ -60,13 +60,13 @@ def run(
     points = fuse(maps)
     progress(MESHING)
     mesh, wiring = mesh_points(points, drawing.canvas[1])
-    mesh = sharpen(mesh, wiring)
+    mesh, crumb = sharpen(mesh, wiring), crumb_beside(mesh)
     if options.snap:
         progress(SNAPPING)
         mesh = snap(mesh, wiring, drawing.outlines())
     progress(FINISHING)
     # A loose sheet that was very thin may have turned inside out by now. Both calls drop it.
-    mesh = mirrored(mesh) if symmetric else outer_parts(mesh)
+    mesh = (mirrored if symmetric else outer_parts)(mesh, crumb)
     if not len(mesh.faces):
         raise EmptyShapeError
     if options.faces:

@@ -60,11 +60,22 @@ def make_solid(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
     return outer_parts(mesh, crumb)
 
 
-def outer_parts(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
-    """A closed `mesh` less its inner shells and crumbs."""
+def _parts(mesh: Mesh) -> tuple[Array, Array, Array]:
+    """Each face's part of a closed `mesh`, and each part's share of the area and whether it faces outward."""
     edges = half_edges(mesh.faces)
     part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))[mesh.faces[:, 0]]
     areas = face_areas(mesh)
     area = np.bincount(part, np.linalg.norm(areas, axis=1))
     volume = np.bincount(part, np.einsum("ni,ni->n", areas, mesh.vertices[mesh.faces[:, 0]]))
-    return only_faces(mesh, ((volume > 0) & (area > crumb * area.sum()))[part])
+    return part, area / max(area.sum(), 1e-30), volume > 0
+
+
+def crumb_beside(mesh: Mesh) -> float:
+    """The share of the area that makes a crumb, if all the parts of `mesh` are wanted."""
+    return float(_parts(mesh)[1].min(initial=2 * CRUMB) / 2)
+
+
+def outer_parts(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
+    """A closed `mesh` less its inner shells and crumbs."""
+    part, shares, outward = _parts(mesh)
+    return only_faces(mesh, (outward & (shares > crumb))[part])

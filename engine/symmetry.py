@@ -4,7 +4,7 @@ import numpy as np
 
 from .data import Mesh
 from .frame import CANVAS_PITCH, CANVAS_PX, Array
-from .solid import outer_parts
+from .solid import CRUMB, outer_parts
 from .topology import only_faces
 
 #: Vertices keep this far from the cut, in shape units, so that it makes no slivers.
@@ -21,7 +21,7 @@ def is_symmetric(ink: Array, outline: Array) -> bool:
     return bool(stray <= SYMMETRIC_OUTLINE and np.abs(ink - ink[..., ::-1]).sum() <= SYMMETRIC_INK * ink.sum())
 
 
-def mirrored(mesh: Mesh) -> Mesh:
+def mirrored(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
     """The right half of a closed `mesh` and its mirror image, welded along the cut."""
     right = mesh.vertices[:, 0] >= 0
     vertices = mesh.vertices.copy()
@@ -43,7 +43,8 @@ def mirrored(mesh: Mesh) -> Mesh:
     ]
     faces = np.vstack([mesh.faces[corners == 3], *pieces])
     # A dent that opened to the left of the cut is now an inner shell.
-    return outer_parts(doubled(only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool))))
+    half = only_faces(Mesh(np.vstack([vertices, seam]), faces), np.ones(len(faces), bool))
+    return outer_parts(doubled(half), crumb)
 
 
 def doubled(half: Mesh) -> Mesh:

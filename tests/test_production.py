@@ -57,6 +57,13 @@ def test_parts_that_were_drawn_apart_stay_apart():
     assert judged(reconstruct(front, Sketch(strokes=(oval(0.47, 0.47),)))).body_count == 2
 
 
+def test_a_tiny_ball_drawn_above_a_box_is_no_crumb():
+    sketch = Sketch(strokes=(box(0.7, 0.7), oval(0.04, 0.04, (0, 0.9))))
+    mesh = judged(reconstruct(sketch, sketch))
+    assert mesh.body_count == 2
+    assert mesh.bounds[1, 2] == pytest.approx(0.94, abs=0.01)
+
+
 def test_a_part_that_turned_inside_out_is_dropped(monkeypatch):
     def flip_left(mesh, *_):
         return Mesh(np.where(mesh.vertices[:, :1] < 0, mesh.vertices * (1, 1, -1), mesh.vertices), mesh.faces)
