@@ -79,7 +79,7 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float, tying: bool = True) -> 
         needed, crumb = members.mean() > LARGE or showing > SHOWING, members.mean() < CRUMB
         longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE * (not crumb)
         ties.append(_shortest_tie(roots[members], nearest[members], outlines, longest * tying))
-        apart = not np.isin(islands[_pixels(roots[members].mean(axis=0))], np.append(islands[hidden], 0)).all()
+        apart = np.setdiff1d(islands[_pixels(roots[members].mean(axis=0))], islands[hidden]).any()
         newest = members & (len(ties[-1]) > 0 or (needed and (apart or not crumb)))
         kept, waiting = kept | newest, waiting & ~members
         if newest.any():
