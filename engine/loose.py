@@ -12,7 +12,7 @@ from .frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, VIEW_AXES, Array
 from .isosurface import isosurface
 from .sketches import raster
 from .solid import CRUMB
-from .topology import components, half_edges, only_faces, vertex_normals
+from .topology import only_faces, vertex_normals, vertex_parts
 
 #: A part is needed if it has this share of all vertices, or if a view shows this share of its own beside the rest.
 LARGE, SHOWING = 0.05, 0.1
@@ -41,10 +41,11 @@ def _cover(points: Array, pitch: float) -> Array:
     return np.stack([raster.grow(view, round(pitch / CANVAS_PITCH)) for view in marked])
 
 
-def _islands(outlines: Array) -> Array:
-    """The separate roomy areas inside the three `outlines`, numbered from 1."""
+def _drawn_apart(point: Array, outlines: Array, hidden: Array) -> bool:
+    """Whether in any view `point` lies in a separate, roomy outline, none of which is `hidden` yet."""
     islands, count = ndimage.label(outlines < CANVAS_PITCH, np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0))))
-    return islands * (np.bincount(islands[outlines < -ISLAND], minlength=count + 1) > 0)[islands]
+    islands *= (np.bincount(islands[outlines < -ISLAND], minlength=count + 1) > 0)[islands]
+    return bool(np.setdiff1d(islands[_pixels(point)], islands[hidden]).any())
 
 
 def _shortest_tie(starts: Array, ends: Array, outlines: Array, longest: float) -> Array:
@@ -58,14 +59,12 @@ def _shortest_tie(starts: Array, ends: Array, outlines: Array, longest: float) -
 
 def _sort_out(mesh: Mesh, outlines: Array, pitch: float, tying: bool = True) -> tuple[Mesh, Array]:
     """`mesh` less the loose parts that nothing drawn calls for, and the ties (k, 2, 3) that would hold the rest."""
-    edges, ties = half_edges(mesh.faces), [np.zeros((0, 2, 3))]
-    part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))
+    part, ties = vertex_parts(mesh), [np.zeros((0, 2, 3))]
     if not part.any():
         return mesh, ties[0]
     roots, drawn = mesh.vertices - ROOT * pitch * vertex_normals(mesh), outlines.max(axis=(1, 2)) > 0
     newest = part == np.bincount(part).argmax()
     kept, waiting, hidden = newest.copy(), ~newest, _cover(roots[newest], pitch)
-    islands = _islands(outlines)
     gaps, nearest = np.full(len(roots), np.inf), np.zeros_like(roots)
     # The kept parts grow by the nearest other one, so a chain of pieces is tied link by link.
     while waiting.any():
@@ -79,8 +78,8 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float, tying: bool = True) -> 
         needed, crumb = members.mean() > LARGE or showing > SHOWING, members.mean() < CRUMB
         longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE * (not crumb)
         ties.append(_shortest_tie(roots[members], nearest[members], outlines, longest * tying))
-        apart = np.setdiff1d(islands[_pixels(roots[members].mean(axis=0))], islands[hidden]).any()
-        newest = members & (len(ties[-1]) > 0 or (needed and (apart or not crumb)))
+        tied, middle = len(ties[-1]) > 0, roots[members].mean(axis=0)
+        newest = members & (tied or (needed and (not crumb or _drawn_apart(middle, outlines, hidden))))
         kept, waiting = kept | newest, waiting & ~members
         if newest.any():
             hidden |= _cover(roots[newest], pitch)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .data import Mesh
 from .frame import Array
-from .topology import components, face_areas, half_edges, only_faces
+from .topology import components, face_areas, half_edges, only_faces, vertex_parts
 
 #: A loose part with less than this share of the whole area is a crumb.
 CRUMB = 0.004
@@ -62,9 +62,7 @@ def make_solid(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
 
 def _parts(mesh: Mesh) -> tuple[Array, Array, Array]:
     """Each face's part of a closed `mesh`, and each part's share of the area and whether it faces outward."""
-    edges = half_edges(mesh.faces)
-    part = components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))[mesh.faces[:, 0]]
-    areas = face_areas(mesh)
+    part, areas = vertex_parts(mesh)[mesh.faces[:, 0]], face_areas(mesh)
     area = np.bincount(part, np.linalg.norm(areas, axis=1))
     volume = np.bincount(part, np.einsum("ni,ni->n", areas, mesh.vertices[mesh.faces[:, 0]]))
     return part, area / max(area.sum(), 1e-30), volume > 0

@@ -21,6 +21,12 @@ def components(pairs: Array, count: int) -> Array:
     return connected_components(links, directed=False)[1]
 
 
+def vertex_parts(mesh: Mesh) -> Array:
+    """A label for each vertex of a closed `mesh`, equal within each loose part."""
+    edges = half_edges(mesh.faces)
+    return components(edges[edges[:, 0] < edges[:, 1]], len(mesh.vertices))
+
+
 def face_areas(mesh: Mesh) -> Array:
     """(m, 3) normals whose lengths are the faces' areas."""
     a, b, c = (mesh.vertices.take(corner, axis=0) for corner in mesh.faces.T)
