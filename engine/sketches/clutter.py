@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree, distance
 
 from ..frame import Array
 from . import raster
@@ -11,6 +12,8 @@ from .images import Unusable
 SAME_PART = 0.025
 #: A separate part belongs to the figure if it spans this share of the main part's area.
 SMALLEST_PART = 0.02
+#: As shares of the drawing's size: the longest speck, and how far a stroke may stop short of a loose end.
+SPECK, SHORT_OF = 0.012, 0.06
 #: A figure spans at least this many pixels.
 SMALLEST_FIGURE_PX = 12
 
@@ -66,9 +69,33 @@ def find_figure(marked: Array) -> Array:
     figure = kept[parts]
     # Short pieces count if they touch the figure's surroundings and are larger than a speck.
     touching = np.bincount(pieces[figure], minlength=len(lengths)) > 0
-    touching &= lengths > 0.012 * size
-    touching[0] = False
-    return raster.grow(touching[pieces], 2) | raster.shrink(figure, reach + 1)
+    strokes = (lengths > SPECK * size)[pieces]
+    own = strokes & touching[pieces]
+    if (strokes & ~own).any():
+        own |= _links(own, strokes & ~own, size, reach)
+        # The outline's gaps are not closed yet, so what is inside it is told by the strokes all round.
+        own |= strokes & (np.bincount(pieces[_hemmed_in(own)], minlength=len(lengths)) > 0)[pieces]
+    return raster.grow(own, 2) | raster.shrink(figure, reach + 1)
+
+
+def _hemmed_in(marked: Array) -> Array:
+    """The pixels that have a mark to the left, to the right, above and below."""
+    seen = (np.rot90(np.logical_or.accumulate(np.rot90(marked, turns)), -turns) for turns in range(4))
+    return np.logical_and.reduce(list(seen))
+
+
+def _links(own: Array, others: Array, size: float, reach: int) -> Array:
+    """Those of the `others` that carry an outline on from one loose end of the figure's `own` strokes to another."""
+    ends = raster.tips(own, reach + 2)
+    groups, count = raster.label(raster.grow(others, reach))
+    linking = np.zeros(count + 1, bool)
+    for index, window in enumerate(ndimage.find_objects(groups), 1):
+        part = others[window] & (groups[window] == index)
+        tree = KDTree(np.argwhere(part) + [span.start for span in window])
+        gaps = tree.query(ends, distance_upper_bound=size * (SAME_PART if is_writing(part, size) else SHORT_OF))[0]
+        near, gaps = ends[np.isfinite(gaps)], gaps[np.isfinite(gaps)]
+        linking[index] = (gaps + gaps[:, None] < distance.cdist(near, near)).any()
+    return others & linking[groups]
 
 
 def _belongs(part: Array, share: float, figure_px: float, reach: int) -> bool:

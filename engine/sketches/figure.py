@@ -11,6 +11,7 @@ from . import raster
 from .centring import outward_shift
 from .gaps import fill_outline, join_doubled, necks, overshoots
 from .ink import LINE, Page
+from .pockets import close_pockets
 from .tremor import intended_box, steadied
 
 #: Every figure is resampled to this many pixels on its longest side, with a margin all round.
@@ -43,7 +44,7 @@ class Figure:
         pen_px = _outline_width(lines, filled, depth)
         if pen_px:
             filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
-            filled = join_doubled(filled, depth, pen_px, FIGURE_PX)
+            filled = close_pockets(join_doubled(filled, depth, pen_px, FIGURE_PX), pen_px, FIGURE_PX)
         return cls(page, filled, pen_px, to_source)
 
     @cached_property

@@ -24,7 +24,8 @@ DOUBLED = 0.035
 NECK_PX, ROOM_PX = 2.5, 4
 
 
-def _bare_lines(filled: Array, pen_px: float) -> Array:
+def bare_lines(filled: Array, pen_px: float) -> Array:
+    """The strokes of `filled` that have paper on both sides."""
     reach = int(pen_px * 0.6) + 1
     return filled & ~raster.grow(raster.shrink(filled, reach), reach + 1)
 
@@ -32,7 +33,7 @@ def _bare_lines(filled: Array, pen_px: float) -> Array:
 def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
     """All that `marked` encloses, or would if its gaps were closed."""
     filled = raster.fill(marked)
-    careless, bare_px = trembles(filled), _bare_lines(filled, pen_px).sum() / pen_px
+    careless, bare_px = trembles(filled), bare_lines(filled, pen_px).sum() / pen_px
     largest = BALLS[-1] if bare_px >= 0.05 * size_px else SLIP_BALL * (careless or bare_px > 0)
     margin = int(BALLS[-1] * size_px) + 2
     filled = np.pad(filled, margin)
@@ -41,7 +42,7 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
         ball = max(share * size_px, 1.5)
         if clearance is None:
             clearance = raster.depth(~filled)
-            bare = raster.depth(~_bare_lines(filled, pen_px)) <= clearance
+            bare = raster.depth(~bare_lines(filled, pen_px)) <= clearance
         rooms, count = raster.label(clearance > ball)
         if count == 1:
             continue
@@ -77,7 +78,7 @@ def necks(blank: Array) -> Array:
 def join_doubled(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
     """`filled` with the slit closed behind each stroke that runs close alongside the body."""
     reach = int(DOUBLED * size_px)
-    lines, count = raster.label(_bare_lines(filled, pen_px), diagonally=True)
+    lines, count = raster.label(bare_lines(filled, pen_px), diagonally=True)
     strays = np.bincount(lines[~raster.grow(depth > 3 * pen_px, reach + int(3 * pen_px))], minlength=count + 1) > 0
     long = np.array([False] + [max(lines[window].shape) > 2 * reach for window in ndimage.find_objects(lines)])
     doubled = (long & ~strays)[lines]
@@ -89,7 +90,7 @@ def join_doubled(filled: Array, depth: Array, pen_px: float, size_px: float) -> 
 
 def overshoots(filled: Array, depth: Array, pen_px: float, size_px: float) -> Array:
     """Short bare lines that continue the outline past a corner. An aerial or a tapering tip is none."""
-    stubs, _ = raster.label(_bare_lines(filled, pen_px), diagonally=True)
+    stubs, _ = raster.label(bare_lines(filled, pen_px), diagonally=True)
     found = np.zeros_like(filled)
     for index, window in enumerate(ndimage.find_objects(stubs), 1):
         pixels = np.argwhere(stubs[window] == index) + [span.start for span in window]

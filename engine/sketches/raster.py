@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from ..frame import Array
 
@@ -64,6 +65,19 @@ def disc(radius: float) -> Array:
 def rim(mask: Array) -> Array:
     """The outermost pixels of `mask`."""
     return mask & greatest(~np.pad(mask, 1), disc(1))[1:-1, 1:-1]
+
+
+def tips(mask: Array, reach: int) -> Array:
+    """(k, 2) the rows and columns at which the edge of `mask` turns right back within `reach` pixels."""
+    found = [np.zeros((0, 2), int)]
+    for contour in cv2.findContours(_bytes(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        curve = contour[:, 0, ::-1]
+        before, after = np.roll(curve, reach, axis=0), np.roll(curve, -reach, axis=0)
+        span = np.linalg.norm(after - before, axis=1)
+        tightest = span <= ndimage.minimum_filter1d(span, reach, mode="wrap")
+        # At the end of a slit the edge turns back too, but round paper.
+        found.append(curve[tightest & (span < reach) & mask[tuple((before + after).T // 2)]])
+    return np.concatenate(found)
 
 
 def bounds(mask: Array) -> Array:
