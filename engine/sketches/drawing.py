@@ -12,7 +12,7 @@ from ..symmetry import is_symmetric
 from ..threads import in_parallel
 from . import raster, registration
 from .bridging import bridged
-from .figure import Figure
+from .figure import Figure, by_one_hand
 from .orientation import orient
 from .reading import read_figure
 
@@ -101,14 +101,16 @@ def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] =
         raise OrthosketchError("There is no sketch to work from: give a front, side or top sketch.")
     placed = {view for view, sketch in sketches.items() if sketch.strokes or sketch.placement is not None}
     figures = dict(zip(sketches, in_parallel(read, sketches, sketches.values()), strict=True))
+    one_size = len({tuple(sorted(f.paper_px)) for f in figures.values()}) == 1
+    if one_size and not any(sketch.strokes for sketch in sketches.values()):
+        figures = by_one_hand(figures)
     turns = {view: s.turn for view, s in sketches.items() if s.turn is not None and view not in placed}
     figures |= {view: figures[view].turned(turn) for view, turn in turns.items()}
     figures, notes = orient(figures, set(figures) - placed - set(turns))
 
     boxes = {view: np.sort(raster.apply(f.to_source, f.box), axis=0) for view, f in figures.items() if view in placed}
     sizes = {view: np.ptp(f.box, axis=0) * np.abs(f.to_source[:2, :2]).max() for view, f in figures.items()}
-    one_paper = not placed and len({tuple(sorted(f.paper_px)) for f in figures.values()}) == 1
-    if not (one_paper and registration.drawn_to_one_scale(sizes)):
+    if placed or not (one_size and registration.drawn_to_one_scale(sizes)):
         sizes = {view: sizes[view] * scale for view, scale in registration.fit_scales(sizes, placed).items()}
     boxes = {view: boxes.get(view, np.outer((-0.5, 0.5), sizes[view])) for view in figures}
     notes += registration.disagreements(boxes, placed)

@@ -12,7 +12,7 @@ from .centring import outward_shift
 from .gaps import fill_outline, join_doubled, necks, overshoots
 from .ink import LINE, Page
 from .pockets import close_pockets
-from .tremor import intended_box, steadied
+from .tremor import intended_box, steadied, trembles
 
 #: Every figure is resampled to this many pixels on its longest side, with a margin all round.
 FIGURE_PX, MARGIN_PX = 512, 24
@@ -30,6 +30,7 @@ class Figure:
     pen_px: float  #: the outline's width; 0 for a filled silhouette
     to_source: Array  #: (3, 3) from these pixels to plane coordinates, or to the image's own pixels
     paper_px: tuple[int, ...] = ()  #: the image's own width and height
+    steady: bool = False  #: known to be drawn without tremor, however restless its outline is
 
     @classmethod
     def trace(cls, page: Page, to_source: Array) -> "Figure":
@@ -39,12 +40,13 @@ class Figure:
         # Twice the area over the perimeter is a stroke's width.
         rough_pen_px = min(2 * marked.sum() / max(raster.rim(marked).sum(), 1), WIDEST_PEN_PX)
         solid_ink = raster.shrink(marked, 6).sum() > 0.5 * marked.sum()
-        filled = fill_outline(marked, 2 if solid_ink and rough_pen_px == WIDEST_PEN_PX else rough_pen_px, FIGURE_PX)
+        rough_pen_px = 2 if solid_ink and rough_pen_px == WIDEST_PEN_PX else rough_pen_px
+        filled = close_pockets(fill_outline(marked, rough_pen_px, FIGURE_PX), rough_pen_px, FIGURE_PX)
         depth = raster.depth(filled)
         pen_px = _outline_width(lines, filled, depth)
         if pen_px:
             filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
-            filled = close_pockets(join_doubled(filled, depth, pen_px, FIGURE_PX), pen_px, FIGURE_PX)
+            filled = join_doubled(filled, depth, pen_px, FIGURE_PX)
         return cls(page, filled, pen_px, to_source)
 
     @cached_property
@@ -80,17 +82,24 @@ class Figure:
         return replace(self, filled=self.filled & ~(raster.grow(opened, 1) & (self.page.ink <= LINE)))
 
     @cached_property
+    def _depth(self) -> Array:
+        return raster.depth(self.filled) - 0.5
+
+    @property
+    def _body(self) -> Array:
+        """The area inside the pen's middle."""
+        return self._depth > self.pen_px / 2
+
+    @cached_property
     def _core(self) -> tuple[Array, Array, bool]:
-        """The area inside the pen's middle, the spines of parts too thin to have one, and whether it is steady."""
-        depth = raster.depth(self.filled) - 0.5
-        half = self.pen_px / 2
+        """The body without its tremor, the spines of parts too thin to have one, and whether it is steady."""
+        depth, body, half = self._depth, self._body, self.pen_px / 2
         thin = self.filled & (depth < half + THINNEST_LIMB_PX) & (depth >= 0.25 * half)
         spines = thin & (depth >= raster.grow(depth, 1) - 0.3)
         # A blot on the outline has a spine too, but a short one.
         parts, _ = raster.label(raster.grow(spines, 1), diagonally=True)
         lengths = np.array([0] + [max(parts[window].shape) for window in ndimage.find_objects(parts)])
-        body = depth > half
-        calm = steadied(body)
+        calm = body if self.steady else steadied(body)
         return calm, spines & (lengths > 1.2 * self.pen_px + 4)[parts], calm is body
 
     @cached_property
@@ -144,6 +153,14 @@ class Figure:
         forward[:2, :2], forward[:2, 2] = turn, -np.minimum(turn @ self.filled.shape[::-1], 0)
         page = Page(moved(self.page.ink), None if self.page.opaque is None else moved(self.page.opaque))
         return replace(self, page=page, filled=moved(self.filled), to_source=self.to_source @ np.linalg.inv(forward))
+
+
+def by_one_hand(figures: dict[str, Figure]) -> dict[str, Figure]:
+    """`figures`, none of which is smoothed unless they tremble on average. Hair or spikes look like a tremor."""
+    restless = {view: figure for view, figure in figures.items() if not figure._core[2]}
+    if not 0 < len(restless) < len(figures) or trembles(*(figure._body for figure in figures.values())):
+        return figures
+    return figures | {view: replace(figure, steady=True) for view, figure in restless.items()}
 
 
 def _outline_width(lines: Array, filled: Array, depth: Array) -> float:

@@ -29,25 +29,31 @@ def _across(points: Array, course: Array) -> Array:
     return np.abs(((points - course) * along[:, ::-1]) @ (1, -1)) / np.linalg.norm(along, axis=1).clip(1e-9)
 
 
-def _measured(solid: Array) -> tuple[list[Array], dict[int, Array], dict[int, Array], float]:
-    """The curves round `solid`, the long ones' smooth courses, how far they stray, and the tremor or 0."""
+def _measured(solid: Array) -> tuple[list[Array], dict[int, Array], dict[int, Array]]:
+    """The curves round `solid`, the long ones' smooth courses, and how far they stray."""
     contours = cv2.findContours(np.ascontiguousarray(solid).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     curves = [contour[:, 0].astype(float) for contour in contours]
     courses = {k: _smooth(curve, COARSE_PX) for k, curve in enumerate(curves) if len(curve) > 12 * COARSE_PX}
     strays = {k: _across(_smooth(curves[k], FINE_PX), course) for k, course in courses.items()}
-    calm, wild = np.percentile(np.concatenate(list(strays.values())), (33, 90)) if strays else (0, 0)
-    return curves, courses, strays, float(calm) if calm >= STEADY_PX + SPILL * wild else 0
+    return curves, courses, strays
 
 
-def trembles(solid: Array) -> bool:
-    """Whether the edge of the mask `solid` was drawn by an unsteady hand."""
-    return _measured(solid)[3] > 0
+def _tremor(*outlines: dict[int, Array]) -> float:
+    """The mean tremor of `outlines` by one hand, given how far each of their curves strays. It is 0 if steady."""
+    spreads = [np.percentile(np.concatenate(list(strays.values())), (33, 90)) for strays in outlines if strays]
+    calm, wild = np.mean(spreads, axis=0) if spreads else (0, 0)
+    return float(calm) if calm >= STEADY_PX + SPILL * wild else 0
+
+
+def trembles(*solids: Array) -> bool:
+    """Whether the edges of the masks `solids` were drawn by an unsteady hand."""
+    return _tremor(*(_measured(solid)[2] for solid in solids)) > 0
 
 
 def steadied(solid: Array) -> Array:
     """The mask `solid` with a calmer edge."""
-    curves, courses, strays, tremor = _measured(solid)
-    if not tremor:
+    curves, courses, strays = _measured(solid)
+    if not (tremor := _tremor(strays)):
         return solid
     limit = min(DETAIL * tremor, DETAIL_PX)
     for k, course in courses.items():
