@@ -13,10 +13,10 @@ from scipy import fft, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from .data import EmptyShapeError, Mesh, Points
-from .frame import CANVAS_PITCH, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, Array
+from .frame import Array
 from .isosurface import isosurface, relax
 from .loose import tied_isosurface
-from .sketches import raster
+from .stencil import keep_fine_detail, stencils
 from .threads import THREADS
 from .topology import Wiring
 
@@ -110,16 +110,6 @@ def _plug(level: Array, nodes: Array, strides: Array) -> None:
         level[nodes[beside < 0]] = beside[beside < 0]
 
 
-def _beyond(outlines: Array, origin: Array, pitch: float, shape: tuple[int, ...]) -> Array:
-    """For each node, how many cells it lies outside the `outlines` at most. Inside all of them it is negative."""
-    extruded = []
-    for (view, axes), outline in zip(VIEW_AXES.items(), outlines, strict=True):
-        to_canvas = raster.affine(pitch / CANVAS_PITCH, (origin[list(axes)] - pitch / 2 + CANVAS_RADIUS) / CANVAS_PITCH)
-        outside = raster.warp(outline, to_canvas, (shape[2 - axes[1]], shape[2 - axes[0]]), outside=-1)
-        extruded.append(np.expand_dims(np.where(outside < 0, -np.inf, outside / pitch), 2 - DEPTH_AXIS[view]))
-    return reduce(np.maximum, extruded).ravel()
-
-
 def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wiring]:
     """A closed surface through `points`, within the `outlines` of a drawing's canvas."""
     positions, normals = points.positions.astype(np.float32), points.normals.astype(np.float32)
@@ -140,13 +130,15 @@ def mesh_points(points: Points, outlines: Array | None = None) -> tuple[Mesh, Wi
     misfit = read @ level[band]
     misfit += OVERSHOOT * (misfit - 0.08).clip(0) * (opposed / (TWO_SIDED * crowd)).clip(max=1)
     level[band] += _screen(misfit, areas, read, place.take(band[:, None] + np.append(strides, -strides)))
-    if outlines is not None:
-        beyond = _beyond(outlines, origin, pitch, shape)
-        _plug(level, band[beyond[band] < 0], strides)
-        # No camera sees into a narrow slot, so only the drawing can tell that it is empty.
-        np.maximum(level, 0.5 * (beyond - SWELLING), out=level)
-
     grid = level.reshape(shape)
+    if outlines is not None:
+        views = stencils(outlines, origin, pitch, shape)
+        beyond = np.broadcast_to(reduce(np.maximum, [view.beyond() for view in views]), shape)
+        _plug(level, band[beyond.flat[band] < 0], strides)
+        # No camera sees into a narrow slot, so only the drawing can tell that it is empty.
+        np.maximum(grid, 0.5 * (beyond - SWELLING), out=grid)
+        keep_fine_detail(grid, (place >= 0).reshape(shape), views)
+
     grid[[0, -1]], grid[:, [0, -1]], grid[..., [0, -1]] = 1, 1, 1
     mesh = isosurface(grid, origin, pitch) if outlines is None else tied_isosurface(grid, origin, pitch, outlines)
     wiring = Wiring(mesh)

@@ -11,8 +11,8 @@ from orthosketch.engine.sketches.tremor import trembles
 from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
 from orthosketch.training.shaky import shaky
-from paper import box, example, line, oval, pixels, waist
-from PIL import Image, ImageOps
+from paper import box, drawn, example, line, oval, pixels, waist
+from PIL import Image, ImageDraw, ImageOps
 
 
 def read(*strokes, image=None, **options):
@@ -91,6 +91,17 @@ def test_many_steady_corners_are_no_tremor():
     assert trembles(raster.fill(shaky(clean, np.random.default_rng(0)) < 128))
 
 
+def test_a_bumpy_outline_is_smoothed_only_if_the_other_view_trembles_too():
+    angle = np.linspace(0, 2 * np.pi, 2000)
+    bumpy = pixels(np.column_stack([np.cos(angle), np.sin(angle)]) * (1 + 0.003 * np.sin(45 * angle))[:, None])
+
+    def ripple(side):
+        rim = prepare({"front": Sketch(bumpy), "side": Sketch(side)}).outlines()[0].positions
+        return abs(np.mean((np.hypot(*rim.T) - 1) * np.exp(45j * np.arctan2(*rim.T))))
+
+    assert ripple(pixels(box())) > 1.5 * ripple(bumpy)
+
+
 def test_a_tremor_does_not_enlarge_the_box():
     clean = pixels(box(1, 0.6))
     drawings = [
@@ -114,6 +125,44 @@ def test_the_space_between_close_feet_stays_open():
     solid, _ = read(outline, outline * (-1, 1))
     assert solid(-0.75, 0)
     assert not solid(0, -0.2)
+
+
+@pytest.mark.parametrize(("loose_end", "closed"), [(True, True), (False, False)])
+def test_a_narrow_band_that_is_left_open_is_a_slot_only_if_no_stroke_ends_there(loose_end, closed):
+    outline = line((1, 0.04), (1, 1), (-1, 1), (-1, -1), (1, -1), (1, -0.04), (-0.8, -0.04), (-0.8, 0.04), (1, 0.04))
+    stub = [line((1, 0.1), (1, 0.01))] if loose_end else []
+    solid, _ = read(image=pixels(outline, *stub, pen=2))
+    assert solid(0, 0) == closed
+
+
+@pytest.mark.parametrize(("half_width", "closed"), [(0.025, True), (0.2, False)])
+def test_two_lines_make_one_open_ended_leg_only_if_they_are_close(half_width, closed):
+    solid, _ = read(
+        image=pixels(oval(0.6, 0.4, (0, 0.6)), *(line((x, 0.23), (x, -1)) for x in (-half_width, half_width)), pen=2)
+    )
+    assert solid(0, -0.5) == closed
+
+
+def test_a_base_line_that_meets_neither_wall_closes_the_outline():
+    solid, bounds = read(
+        image=pixels(line((-1, -0.7), (-1, 0.8), (1, 0.8), (1, -0.7)), line((-0.96, -0.78), (0.96, -0.78)))
+    )
+    assert solid(0, -0.5)
+    assert bounds[0, 1] == pytest.approx(-0.78, abs=0.02)
+
+
+def test_a_caption_under_two_stick_legs_is_no_base_line():
+    page = drawn(box(0.5, 0.3, (0, 0.7)), *(line((x, 0.4), (x, -0.8)) for x in (-0.3, 0.3)))
+    ImageDraw.Draw(page).text((256, 441), "FRONT VIEW", 0, anchor="mt", font_size=21)
+    solid, bounds = read(image=np.asarray(page))
+    assert not solid(0, -0.3)
+    assert bounds[0, 1] == pytest.approx(-0.8, abs=0.02)
+
+
+def test_lines_inside_an_outline_with_a_gap_are_no_clutter():
+    eye = line((-0.4, 0.3), (-0.2, 0.3))
+    plain, face = (prepare({"front": Sketch(pixels(oval(start=0.1, end=6.2), *more))}) for more in ([], [eye]))
+    assert face.canvas[0].sum() > 1.02 * plain.canvas[0].sum()
 
 
 def test_overshoots_are_trimmed_and_an_aerial_is_kept():

@@ -9,6 +9,7 @@ from orthosketch.engine.loose import tied_isosurface
 from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.network.valleys import reach_floors
 from orthosketch.engine.poisson import mesh_points
+from orthosketch.engine.stencil import keep_fine_detail, stencils
 from solids import assert_solid, judged
 
 NODES = pixel_centres(80, CANVAS_RADIUS)
@@ -27,13 +28,24 @@ def test_a_sloping_sheet_between_the_nodes_is_found_only_if_it_is_there(floor):
     assert ((grid.distance.amin(dim=0)[1:-1, 1:-1] < 0) == (floor < 0)).all()
 
 
-def test_a_drawn_slot_that_no_point_shows_goes_right_through():
+@pytest.mark.parametrize(("half_width", "place"), [(0.025, 0.2), (0.005, 0.2), (0.005, 0.21), (0.005, 0.22)])
+def test_a_drawn_slot_that_no_point_shows_goes_right_through(half_width, place):
     ball = unit(np.random.default_rng(0).normal(size=(60_000, 3)))
     outlines = np.full((3, CANVAS_PX, CANVAS_PX), -OUTLINE_REACH, np.float32)
-    outlines[0] = np.minimum(0.025 - np.abs(PIXELS - 0.2), 0.5 - np.abs(PIXELS)[:, None]).clip(-OUTLINE_REACH)
+    outlines[0] = np.minimum(half_width - np.abs(PIXELS - place), 0.5 - np.abs(PIXELS)[:, None]).clip(-OUTLINE_REACH)
     mesh, _ = mesh_points(Points(ball, ball), outlines)
     assert_solid(mesh)
     assert judged(mesh).euler_number == 0
+
+
+@pytest.mark.parametrize(("length", "mended"), [(3, True), (40, False)])
+def test_a_drawn_part_that_the_grid_just_misses_is_mended_unless_it_would_be_a_needle(length, mended):
+    outlines = np.full((3, CANVAS_PX, CANVAS_PX), -OUTLINE_REACH, np.float32)
+    outlines[0] = np.abs(PIXELS - NODES[50]) - 0.01
+    grid = np.full((80, 80, 80), 0.5)
+    grid[10:70, 20 : 20 + length, 50] = 0.2
+    keep_fine_detail(grid, grid < 0.5, stencils(outlines, np.full(3, NODES[0]), NODES[1] - NODES[0], grid.shape))
+    assert (grid < 0).sum() == (grid[10:70, 20:23, 50] < 0).sum() == 60 * 3 * mended
 
 
 def capsule(points, start, end, radius):
