@@ -119,6 +119,12 @@ def test_a_gap_does_not_leak(gap):
     assert solid(0.95, 0)
 
 
+def test_a_vase_with_an_open_mouth_is_solid():
+    solid, _ = read(image=pixels(oval(0.8, 0.9, start=1.9, end=2 * np.pi + 1.24)))
+    assert solid(0, 0)
+    assert solid(0, 0.8)
+
+
 def test_the_space_between_close_feet_stays_open():
     legs = line((-1, -1), (-0.03, -1), (-0.03, -0.8), (-0.5, -0.8), (-0.5, 0.4), (0, 0.4))
     outline = np.vstack([line((0, 1), (-1, 1), (-1, -1)), legs])
@@ -130,7 +136,7 @@ def test_the_space_between_close_feet_stays_open():
 @pytest.mark.parametrize(("loose_end", "closed"), [(True, True), (False, False)])
 def test_a_narrow_band_that_is_left_open_is_a_slot_only_if_no_stroke_ends_there(loose_end, closed):
     outline = line((1, 0.04), (1, 1), (-1, 1), (-1, -1), (1, -1), (1, -0.04), (-0.8, -0.04), (-0.8, 0.04), (1, 0.04))
-    stub = [line((1, 0.1), (1, 0.01))] if loose_end else []
+    stub = [line((1, 0.1), (1, 0.02))] if loose_end else []
     solid, _ = read(image=pixels(outline, *stub, pen=2))
     assert solid(0, 0) == closed
 

@@ -9,6 +9,8 @@ from .tremor import trembles
 
 #: Radii of the balls that try to roll in through a gap, as shares of the figure's size.
 BALLS = (0.005, 0.01, 0.018, 0.03, 0.05, 0.08)
+#: Likewise, the balls for an outline that is still open after those, and the length of bare line that shows it.
+WIDE_BALLS, WIDE_OPEN = (0.12, 0.17), 0.75
 #: A chamber is a leak if it is this many times wider than the ball that it traps ...
 ROOMY = 1.5
 #: ... and this share of its wall is a bare line. The walls between two legs have a body behind them.
@@ -35,10 +37,19 @@ def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
     filled = raster.fill(marked)
     careless, bare_px = trembles(filled), bare_lines(filled, pen_px).sum() / pen_px
     largest = BALLS[-1] if bare_px >= 0.05 * size_px else SLIP_BALL * (careless or bare_px > 0)
-    margin = int(BALLS[-1] * size_px) + 2
+    if largest:
+        filled = _without_leaks(filled, tuple(share for share in BALLS if share <= largest), pen_px, size_px, careless)
+    if bare_px >= WIDE_OPEN * size_px and bare_lines(filled, pen_px).sum() / pen_px >= WIDE_OPEN * size_px:
+        filled = _without_leaks(filled, WIDE_BALLS, pen_px, size_px, careless)
+    return filled
+
+
+def _without_leaks(filled: Array, balls: tuple[float, ...], pen_px: float, size_px: float, careless: bool) -> Array:
+    """`filled` and each leak that traps one of the `balls`."""
+    margin = int(balls[-1] * size_px) + 4
     filled = np.pad(filled, margin)
     clearance = None
-    for share in (share for share in BALLS if share <= largest):
+    for share in balls:
         ball = max(share * size_px, 1.5)
         if clearance is None:
             clearance = raster.depth(~filled)
