@@ -68,10 +68,10 @@ def rim(mask: Array) -> Array:
 
 
 def tips(mask: Array, reach: int) -> Array:
-    """(k, 2) the rows and columns at which the edge of `mask` turns right back within `reach` pixels."""
+    """(k, 2) the rows and columns at which the outer edge of `mask` turns right back within `reach` pixels."""
     found = [np.zeros((0, 2), int)]
-    for contour in cv2.findContours(_bytes(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-        curve = contour[:, 0, ::-1]
+    contours = cv2.findContours(_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    for curve in (contour[:, 0, ::-1] for contour in contours if len(contour) > 2 * reach):
         before, after = np.roll(curve, reach, axis=0), np.roll(curve, -reach, axis=0)
         span = np.linalg.norm(after - before, axis=1)
         tightest = span <= ndimage.minimum_filter1d(span, reach, mode="wrap")
