@@ -206,6 +206,12 @@ def test_a_newer_stroke_along_the_outline_replaces_that_stretch(depth, over_imag
     assert solid(-0.55, 0)
 
 
+@pytest.mark.parametrize("half_width", [0.02, 0.03, 0.04])
+def test_the_second_side_of_a_thin_leg_does_not_replace_the_first(half_width):
+    solid, _ = read(oval(0.6, 0.4, (0, 0.6)), *(line((x, 0.21), (x, -1)) for x in (-half_width, half_width)))
+    assert all(solid(x, -0.5) for x in (-0.7 * half_width, 0, 0.7 * half_width))
+
+
 @pytest.mark.parametrize("inner", [line((-1, 0), (1, 0)), line((-0.71, 0.71), (0.71, 0.71)), oval(0.5, 0.3, end=3)])
 def test_a_belt_a_lid_or_a_smile_cuts_nothing_off(inner):
     solid, _ = read(oval(), inner)

@@ -8,6 +8,7 @@ from ..data import unit
 from ..frame import Array
 from . import raster
 from .figure import FIGURE_PX, Figure
+from .gaps import bare_lines
 from .ink import Page
 
 PEN_PX, OVERSAMPLING = 3, 3
@@ -72,6 +73,9 @@ class _Outline:
         stretch = self._stretch(ends, joined)
         length = _length(joined)
         if stretch is None or not 0.45 * length < len(stretch) < 1.7 * length:
+            return None
+        # A stroke beside a bare line is the other side of a thin limb.
+        if bare_lines(self.body, 2 * PEN_PX)[tuple(stretch.astype(int).T[::-1])].mean() > 0.5:
             return None
         chord = unit(ends[1] - ends[0])
         old_bow, new_bow = (np.abs((path - ends[0]) @ (chord[1], -chord[0])).max() for path in (stretch, joined))
