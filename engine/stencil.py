@@ -3,8 +3,6 @@
 Lengths are in cells. The grid's level runs from about -0.5 deep inside the shape to 0.5 far outside.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from .frame import CANVAS_PITCH, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, Array
@@ -26,40 +24,31 @@ def _ridge(distance: Array) -> Array:
     return raster.greatest(distance, raster.disc(1)) - distance < RIDGE_SLOPE * CANVAS_PITCH
 
 
-@dataclass(frozen=True)
 class Stencil:
-    """One view's outline, laid over a grid [z, y, x] of some `shape` whose first node lies at `origin`."""
+    """One view's outline, laid over a grid [z, y, x]."""
 
-    view: str
-    outline: Array  #: the canvas of signed distances
-    origin: Array
-    pitch: float
-    shape: tuple[int, ...]
+    def __init__(self, view: str, outline: Array, origin: Array, pitch: float, shape: tuple[int, ...]) -> None:
+        """`outline` is a canvas of signed distances. The grid has that `shape`, and its first node at `origin`."""
+        self.view, self.outline, self.pitch = view, outline, pitch
+        right, up = VIEW_AXES[view]
+        corner = origin[[right, up]] - pitch / 2 + CANVAS_RADIUS
+        self._to_canvas = raster.affine(pitch / CANVAS_PITCH, corner / CANVAS_PITCH)
+        self._shape = shape[2 - up], shape[2 - right]
 
     def rays(self, grid: Array) -> Array:
         """A view of `grid` as [up, right, depth]."""
         return np.moveaxis(grid, 2 - DEPTH_AXIS[self.view], -1)
 
-    def _to_canvas(self) -> tuple[Array, tuple[int, int]]:
-        """The map from the rays to the canvas's pixels, and the rays' rows and columns."""
-        right, up = VIEW_AXES[self.view]
-        corner = self.origin[[right, up]] - self.pitch / 2 + CANVAS_RADIUS
-        return raster.affine(self.pitch / CANVAS_PITCH, corner / CANVAS_PITCH), (
-            self.shape[2 - up],
-            self.shape[2 - right],
-        )
-
     def _nearest_rays(self, pixels: Array) -> Array:
         """Which rays are the nearest to any of the canvas's `pixels`."""
-        to_canvas, shape = self._to_canvas()
-        at = raster.apply(np.linalg.inv(to_canvas), np.argwhere(pixels)[:, ::-1] + 0.5).astype(int)[:, ::-1]
-        found = np.zeros(shape, bool)
-        found[tuple(at.clip(0, np.subtract(shape, 1)).T)] = True
+        at = raster.apply(np.linalg.inv(self._to_canvas), np.argwhere(pixels)[:, ::-1] + 0.5).astype(int)[:, ::-1]
+        found = np.zeros(self._shape, bool)
+        found[tuple(at.clip(0, np.subtract(self._shape, 1)).T)] = True
         return found
 
     def beyond(self) -> Array:
         """How far the nodes lie outside the outline, in a form that broadcasts to the grid. Inside it is negative."""
-        outside = raster.warp(self.outline, *self._to_canvas(), outside=-1)
+        outside = raster.warp(self.outline, self._to_canvas, self._shape, outside=-1)
         return np.expand_dims(np.where(outside < 0, -np.inf, outside / self.pitch), 2 - DEPTH_AXIS[self.view])
 
     def slots(self) -> Array:

@@ -35,7 +35,7 @@ class Sample(NamedTuple):
 def _overshot(ink: Array, pen_px: int, rng: Random) -> Array:
     """`ink` with some of its straight runs carried on past their ends."""
     extra, share = np.zeros(ink.shape, np.uint8), rng.uniform(0, 0.4)
-    for curve in cv2.findContours((ink > LINE).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+    for curve in raster.contours(ink > LINE):
         corners = cv2.approxPolyDP(curve, 2, True)[:, 0]
         for way in (1, -1):
             runs = corners - np.roll(corners, way, axis=0)

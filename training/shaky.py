@@ -6,6 +6,7 @@ from scipy import ndimage
 from skimage.morphology import skeletonize
 
 from ..engine.frame import Array
+from ..engine.sketches import raster
 
 #: In pixels, for a drawing of 512: the pen, the tremor's size and wavelength, the shortest stroke that is kept,
 #: and how far a stroke may run past its ends.
@@ -16,10 +17,7 @@ def _strokes(lines: Array) -> list[Array]:
     """The runs (n, 2) of a one-pixel drawing from one junction to the next."""
     neighbours = ndimage.convolve(lines.astype(np.uint8), np.ones((3, 3), np.uint8), mode="constant")
     strokes = []
-    for contour in cv2.findContours((lines & (neighbours <= 3)).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[
-        0
-    ]:
-        points = contour[:, 0]
+    for points in raster.contours(lines & (neighbours <= 3)):
         # The contour of an open run goes there and back. A loop has two contours, one on each side.
         turns = np.flatnonzero((np.roll(points, 1, axis=0) == np.roll(points, -1, axis=0)).all(axis=1))
         strokes.append(points[turns[0] : turns[1] + 1] if len(turns) > 1 else np.vstack([points, points[:1]]))

@@ -67,11 +67,16 @@ def rim(mask: Array) -> Array:
     return mask & greatest(~np.pad(mask, 1), disc(1))[1:-1, 1:-1]
 
 
+def contours(mask: Array, holes: bool = True) -> list[Array]:
+    """The pixels (k, 2) round each part of `mask`, and each of its `holes`, in order, as columns and rows."""
+    found = cv2.findContours(_bytes(mask), cv2.RETR_LIST if holes else cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    return [contour[:, 0] for contour in found]
+
+
 def tips(mask: Array, reach: int) -> Array:
     """(k, 2) the rows and columns at which the outer edge of `mask` turns right back within `reach` pixels."""
     found = [np.zeros((0, 2), int)]
-    contours = cv2.findContours(_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    for curve in (contour[:, 0, ::-1] for contour in contours if len(contour) > 2 * reach):
+    for curve in (contour[:, ::-1] for contour in contours(mask, holes=False) if len(contour) > 2 * reach):
         before, after = np.roll(curve, reach, axis=0), np.roll(curve, -reach, axis=0)
         span = np.linalg.norm(after - before, axis=1)
         tightest = span <= ndimage.minimum_filter1d(span, reach, mode="wrap")

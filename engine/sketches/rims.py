@@ -5,7 +5,6 @@ so its rim turns a corner at each junction. That shows in a few pixels, which th
 No measure changes when the figure is mirrored from left to right.
 """
 
-import cv2
 import numpy as np
 from scipy import ndimage, sparse
 from scipy.spatial import KDTree
@@ -32,7 +31,7 @@ class _Rims:
     """The pixels round each blank area of `labels` in order, as complex numbers."""
 
     def __init__(self, labels: Array) -> None:
-        curves = cv2.findContours((labels != INK).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+        curves = raster.contours(labels != INK)
         lengths = np.array([len(curve) for curve in curves])
         self._labels, self._lengths = labels, lengths.repeat(lengths)
         self._starts = (lengths.cumsum() - lengths).repeat(lengths)

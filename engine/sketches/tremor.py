@@ -5,6 +5,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..frame import Array
+from . import raster
 
 #: Along the outline, in pixels: the blur that hides the pixels' staircase, and the one that hides a tremor.
 FINE_PX, COARSE_PX = 2.5, 11.0
@@ -31,8 +32,7 @@ def _across(points: Array, course: Array) -> Array:
 
 def _measured(solid: Array) -> tuple[list[Array], dict[int, Array], dict[int, Array]]:
     """The curves round `solid`, the long ones' smooth courses, and how far they stray."""
-    contours = cv2.findContours(np.ascontiguousarray(solid).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-    curves = [contour[:, 0].astype(float) for contour in contours]
+    curves = [contour.astype(float) for contour in raster.contours(solid)]
     courses = {k: _smooth(curve, COARSE_PX) for k, curve in enumerate(curves) if len(curve) > 12 * COARSE_PX}
     strays = {k: _across(_smooth(curves[k], FINE_PX), course) for k, course in courses.items()}
     return curves, courses, strays
