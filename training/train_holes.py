@@ -1,6 +1,6 @@
 """`orthosketch train-holes`: train a model's judge of holes, and leave the rest of it as it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,8 @@ SAY = 0.5
 HOLE_WEIGHT = 2.5
 #: A shape with more cells than this is drawn less often, in proportion. One in so many shows a single view.
 USUAL_CELLS, SHAPES_PER_LONE_VIEW = 120, 8
+#: Each measure gets noise of this share of its spread, and this share of the links is left out.
+NOISE, DROPPED_LINKS = 0.25, 0.12
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,18 @@ class HolePlan:
     rate: float
     seed: int
     workers: int
+
+
+def _roughened(graphs: Graphs, dice: Dice) -> Graphs:
+    """`graphs` a little changed. The judge would know a shape again by its exact measures, and learn it by heart."""
+
+    def noisy(measures: Tensor) -> Tensor:
+        even = dice.put(dice.rng.random(measures.shape, np.float32)) - 0.5
+        return measures + NOISE * 12**0.5 * measures.std(dim=0, correction=0) * even
+
+    kept = dice.some(1 - DROPPED_LINKS, len(graphs.links))
+    pairs, shares, links = (part.index_select(0, kept) for part in (graphs.pairs, graphs.shares, noisy(graphs.links)))
+    return replace(graphs, cells=noisy(graphs.cells), pairs=pairs, shares=shares / (1 - DROPPED_LINKS), links=links)
 
 
 def train_holes(plan: HolePlan) -> None:
@@ -63,7 +77,8 @@ def train_holes(plan: HolePlan) -> None:
             views if rng.integers(SHAPES_PER_LONE_VIEW) else [views[rng.integers(len(views))]] for views in chosen
         ]
         solid = np.concatenate([view.solid for views in chosen for view in views])
-        return Graphs.of([[view.graph for view in views] for views in chosen], dice.device), dice.put(solid)
+        graphs = Graphs.of([[view.graph for view in views] for views in chosen], dice.device)
+        return _roughened(graphs, dice), dice.put(solid)
 
     def losses(batch: tuple[Graphs, Tensor]) -> dict[str, Tensor]:
         graphs, solid = batch
