@@ -9,6 +9,8 @@ from torch import Tensor, distributed, nn
 #: The rate rises for this many steps, holds, and falls to zero over this last share of the run.
 WARM_UP_STEPS, DECAY_SHARE = 60, 0.6
 MOMENTUM, WEIGHT_DECAY = 0.95, 0.05
+#: Less than this counts as zero. A dead unit's momentum fades into subnormal numbers, on which a CPU is very slow.
+NEGLIGIBLE = 1e-12
 
 
 def _as_matrix(weight: Tensor) -> Tensor:
@@ -25,7 +27,7 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
     """`matrices` (k, m, n) with their singular values moved near 1, by Newton-Schulz iteration."""
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalised(matrices.mT).mT
-    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    matrices = nn.functional.hardshrink(matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7), NEGLIGIBLE)
     matrices = matrices.to(torch.bfloat16 if has_bfloat16(matrices.device) else torch.float32)
     for _ in range(5):
         gram = matrices.bmm(matrices.mT)
