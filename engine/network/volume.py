@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, VIEWS
+from .doubt import settle
 from .features import SketchBatch
 from .field import Encoding, Field
 from .grid import Grid, read
@@ -15,6 +16,8 @@ from .valleys import reach_floors
 LEVELS = ((32, torch.inf), (64, 0.048), (128, 0.02))
 #: The last level does not ask where the level before has normals that agree this well.
 SMOOTH = 0.99
+#: Nor where that level has this much doubt. Its answers fade out over so much less.
+MOST_DOUBT, DOUBT_FADE = 0.9, 0.4
 #: The field may bulge this far beyond a drawn outline while it is evaluated, in shape units ...
 HULL_MARGIN = 0.02
 #: ... and this far in the end.
@@ -104,13 +107,18 @@ def _ask(field: Field, encoding: Encoding, grid: Grid, cells: Tensor) -> None:
         grid.normals.flatten(1)[:, chunk] = functional.normalize(normals, dim=1).T
 
 
-def _fill_smooth(grid: Grid, cells: Tensor, coarser: Grid) -> Tensor:
-    """Give the `cells` on smooth surfaces the `coarser` grid's normals, and return the rest."""
-    normals = read(coarser.normals, grid.centres(cells) / grid.reach())
-    # A mean of unit vectors is as long as they agree.
-    smooth = normals.norm(dim=1) > SMOOTH
+def _refine(field: Field, encoding: Encoding, grid: Grid, cells: Tensor, coarser: Grid, doubt: Tensor) -> Tensor:
+    """Ask about those `cells` where the `coarser` grid is neither smooth nor in `doubt`, and return them."""
+    at, distance = grid.centres(cells) / grid.reach(), grid.distance.view(-1)
+    normals, trust = read(coarser.normals, at), (MOST_DOUBT - read(doubt[None], at)[:, 0]) / DOUBT_FADE
     grid.normals.flatten(1)[:, cells] = normals.T
-    return cells[~smooth]
+    # A mean of unit vectors is as long as they agree.
+    asked = ((normals.norm(dim=1) <= SMOOTH) & (trust > 0)).nonzero()[:, 0]
+    cells = cells[asked]
+    settled = distance[cells]
+    _ask(field, encoding, grid, cells)
+    distance[cells] = settled.lerp(distance[cells], trust[asked].clamp(max=1))
+    return cells
 
 
 def _symmetrise(grid: Grid) -> None:
@@ -134,6 +142,7 @@ def evaluate(
     outlines, drawn = _cropped(sketches.outline[0]), sketches.drawn[0]
     grid: Grid | None = None
     lowered: list[Tensor] = []
+    doubt = torch.empty(0)
     for cells, band in levels:
         pitch, pixels = 2 * CANVAS_RADIUS / cells, CANVAS_PX // cells
         hull = _extruded([-functional.max_pool2d(-outline[None], pixels)[0] - HULL_MARGIN for outline in outlines])
@@ -142,13 +151,16 @@ def evaluate(
         near = ((distance > -band) & (lowest < band) & (hull < 1.5 * pitch)).flatten().nonzero()[:, 0]
         coarser, grid = grid, Grid(distance, distance.new_zeros(*distance.shape, 3).movedim(-1, 0), pitch)
         if coarser and cells == LEVELS[-1][0]:
-            near = _fill_smooth(grid, near, coarser)
-        _ask(field, encoding, grid, near)
+            near = _refine(field, encoding, grid, near, coarser, doubt)
+        else:
+            _ask(field, encoding, grid, near)
         if cells == levels[-1][0]:
             reach_floors(grid, near, lambda points: _query(field, encoding, points)[0])
         torch.maximum(distance, hull, out=distance)
         if symmetric:
             _symmetrise(grid)
+        if cells == LEVELS[-2][0]:
+            doubt = settle(grid)
         lowered = [
             _shortfall(distance, view, functional.avg_pool2d(outline[None], pixels)[0], pitch) * drawn[k]
             for k, (view, outline) in enumerate(zip(VIEWS, outlines, strict=True))
