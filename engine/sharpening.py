@@ -8,13 +8,12 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from .data import Mesh
+from .flattening import flatten
 from .frame import Array
 from .topology import Wiring, components, vertex_normals
 
 #: A vertex is on a face if its neighbours' normals spread by less than this, in radians.
 CALM = 0.075
-#: A face of at least so many vertices is flattened if it departs from a plane by less than this on average.
-FEWEST_VERTICES, FLAT = 50, 0.2
 #: A bevel reaches this far from a face.
 BEVEL = 4.5
 #: An edge has at least so many vertices, which move at most so far on average and each.
@@ -30,21 +29,6 @@ def _dot(one: Array, other: Array) -> Array:
 def _areas(chosen: Array, wiring: Wiring) -> Array:
     """A label for each vertex, shared by `chosen` ones that are connected."""
     return components(wiring.edges.compress(np.logical_and(*chosen.take(wiring.edges.T)), axis=0), wiring.count)
-
-
-def _flatten(vertices: Array, normals: Array, calm: Array, wiring: Wiring, length: float) -> Array:
-    """Project each connected `calm` area that is nearly a plane onto it, in place. Returns which vertices were."""
-    face = _areas(calm, wiring)
-    sizes, flat = np.bincount(face), np.zeros_like(calm)
-    for number in np.flatnonzero(sizes >= FEWEST_VERTICES):
-        members = np.flatnonzero(face == number)
-        offsets = vertices[members] - vertices[members].mean(axis=0)
-        spreads, axes = np.linalg.eigh(offsets.T @ offsets / len(members))
-        if spreads[0] < (FLAT * length) ** 2 and np.abs(normals[members] @ axes[:, 0]).mean() > 0.997:
-            normal = axes[:, 0] * np.sign(normals[members].sum(axis=0) @ axes[:, 0])
-            vertices[members] -= np.outer(offsets @ normal, normal)
-            normals[members], flat[members] = normal, True
-    return flat
 
 
 def _sources(vertices: Array, normals: Array, calm: Array, wiring: Wiring, length: float) -> Array:
@@ -85,14 +69,15 @@ def _middles(vertices: Array, faces: Array) -> Array:
 
 def sharpen(mesh: Mesh, wiring: Wiring) -> Mesh:
     """`mesh` with only its positions changed."""
-    vertices, normals = mesh.vertices.copy(), vertex_normals(mesh)
+    vertices, normals = mesh.vertices, vertex_normals(mesh)
     length = float(np.linalg.norm(np.subtract(*vertices[wiring.edges[::7].T]), axis=1).mean())
     mean = wiring.mean(normals)
     calm = 2 - 2 * np.sqrt(_dot(mean, mean)) < CALM**2
     calm &= wiring.neighbours @ calm >= 3
-    flat = _flatten(vertices, normals, calm, wiring, length)
+    points, normals, flat = flatten(vertices / length, normals, _areas(calm, wiring), wiring)
     if not flat.any():
         return mesh
+    vertices, calm = points * length, calm | flat
 
     source = _sources(vertices, normals, calm, wiring, length)
     normal = normals[source] * (source >= 0)[:, None]

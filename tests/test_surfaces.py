@@ -1,0 +1,51 @@
+"""Flat faces come out flat, curved ones stay curved, and doubt makes no rubble."""
+
+import numpy as np
+import pytest
+import torch
+from orthosketch.engine.isosurface import isosurface, relax
+from orthosketch.engine.network.doubt import settle
+from orthosketch.engine.network.grid import Grid
+from orthosketch.engine.sharpening import sharpen
+from orthosketch.engine.topology import Wiring
+from solids import assert_solid
+
+PITCH = 0.025
+Z, Y, X = np.meshgrid(*[np.arange(-44, 45) * PITCH] * 3, indexing="ij")
+
+
+def top_of_sharpened_block(relief):
+    """The vertices of a block's top, away from its edges, with heights counted from the plain block's."""
+    level = np.maximum(np.maximum(np.abs(X), np.abs(Y)) - 0.91, np.maximum(-Z - 0.31, Z - 0.31 - relief))
+    mesh = isosurface(level, np.full(3, -44 * PITCH), PITCH)
+    wiring = Wiring(mesh)
+    mesh = sharpen(relax(mesh, wiring, 0), wiring)
+    assert_solid(mesh)
+    top = mesh.vertices - (0, 0, 0.31)
+    return top[(top[:, 2] > -0.3) & (np.abs(top[:, :2]) < 0.75).all(axis=1)]
+
+
+def bump(height, radius):
+    return height * np.exp(-((X - 0.2) ** 2 + Y**2) / radius**2)
+
+
+@pytest.mark.parametrize(
+    "relief", [0.009 * np.cos(X / 0.09), bump(0.011, 0.025), bump(-0.011, 0.025)], ids=["ripples", "scab", "pit"]
+)
+def test_a_flawed_face_comes_out_flat(relief):
+    assert np.ptp(top_of_sharpened_block(relief)[:, 2]) < 0.001
+
+
+@pytest.mark.parametrize(("relief", "height"), [(bump(0.04, 0.05), 0.04), (0.04 * (1 - X**2), 0.04 * 0.75**2)])
+def test_a_knob_and_a_gentle_vault_stay(relief, height):
+    assert np.ptp(top_of_sharpened_block(relief)[:, 2]) == pytest.approx(height, rel=0.25)
+
+
+@pytest.mark.parametrize(("slope", "in_doubt"), [(0.01, True), (1, False)])
+def test_noise_is_smoothed_only_where_the_field_is_shallow(slope, in_doubt):
+    noise = torch.from_numpy(np.random.default_rng(0).normal(0, 0.0005, Z.shape))
+    true = slope * torch.from_numpy(Z)
+    grid = Grid(true + noise, torch.empty(0), PITCH)
+    settle(grid)
+    left = (grid.distance - true)[42:47].std() / noise.std()
+    assert left == pytest.approx(0 if in_doubt else 1, abs=0.1)
