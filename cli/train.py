@@ -64,6 +64,7 @@ def add_to(add_parser: AddParser) -> None:
         type=count,
         help="train the field for so long instead, while the shapes are still being drawn",
     )
+    command.add_argument("--decoder-only", action="store_true", help="leave the field as it is")
     command.add_argument("--compile", action="store_true", help="use torch.compile, for long runs on a GPU")
     command.add_argument("--adversarial", type=float, default=0, help="the adversarial term's weight (default: 0)")
 

@@ -55,6 +55,7 @@ class Plan:
     shapes: int
     field_steps: int
     field_minutes: float | None  #: replaces the steps
+    decoder_only: bool  #: the field stays as it is
     traced_shapes: int
     decoder_steps: int
     batch: int
@@ -117,8 +118,9 @@ def _train_field(network: FieldNetwork, corpus: Corpus, plan: Plan) -> None:
 
     if plan.compile:
         _compile(field)
-    stage = Stage(plan.work / "field.pt", plan.rate, plan.seed, plan.field_steps, plan.field_minutes)
-    fit(field, draw, partial(field_losses, field), stage, snapshot if kept else lambda: None)
+    if not plan.decoder_only:
+        stage = Stage(plan.work / "field.pt", plan.rate, plan.seed, plan.field_steps, plan.field_minutes)
+        fit(field, draw, partial(field_losses, field), stage, snapshot if kept else lambda: None)
     corpus.close()
     dice = Dice(np.random.default_rng([plan.seed, rank()]), field.view_place.device)
     with torch.compiler.set_stance("force_eager"):
