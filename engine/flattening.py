@@ -9,15 +9,15 @@ from .topology import Wiring
 FEWEST_VERTICES = 50
 #: An area is flat if it departs from a plane by less than this on average, and its normals by less than this angle.
 SLIGHT, SLIGHT_TILT = 0.2, 0.078
-#: It may depart by these if that is only ripples: the steady turn of the normals across it stays below the last.
-RIPPLE, RIPPLE_TILT, CURVED = 0.35, 0.14, 0.04
+#: It may depart by these if that is only ripples: less than this share of the angle is a steady turn across it.
+RIPPLE, RIPPLE_TILT, STEADY_SHARE = 0.35, 0.14, 0.6
 #: A face also takes in what lies within so many edges of it, such as a scab too rough to be part of the area.
 RINGS = 4
 #: Between these cosines with the face's normal, such a vertex goes from being left alone to being flattened.
 TURNED_AWAY, FACING = 0.7, 0.88
-#: So it does from twice this height off the face to once, since higher relief is meant.
+#: Relief of up to this height is pressed out there, and none of twice that.
 RELIEF = 0.5
-#: The rest follow over so many edges, so that no step is left.
+#: The other vertices follow over so many edges, so that no step is left.
 SWEEPS = 4
 
 
@@ -29,40 +29,43 @@ def _plane(points: Array, normals: Array) -> Array | None:
     spreads, mean = np.sqrt(spreads.clip(1e-12)), normals.mean(axis=0)
     normal = np.copysign(1, mean @ axes[:, 0]) * axes[:, 0]
     turn = np.linalg.norm((offsets @ axes[:, 1:] / spreads[1:]).T @ normals) / len(points)
-    most, tilt = (RIPPLE, RIPPLE_TILT) if turn < CURVED else (SLIGHT, SLIGHT_TILT)
-    return np.append(normal, centre @ normal) if spreads[0] < most and mean @ normal > np.cos(tilt) else None
+    tilt = np.arccos(min(mean @ normal, 1))
+    most, most_tilt = (RIPPLE, RIPPLE_TILT) if turn < STEADY_SHARE * tilt else (SLIGHT, SLIGHT_TILT)
+    return np.append(normal, centre @ normal) if spreads[0] < most and tilt < most_tilt else None
 
 
-def _widen(planes: Array, hold: Array, normals: Array, wiring: Wiring) -> None:
-    """Hand the `planes` (n, 4) on to vertices that they do not yet `hold`, in place."""
+def _widened(facing: Array, normals: Array, wiring: Wiring) -> tuple[Array, Array]:
+    """For each vertex, the one whose face it joins, and how firmly. Those on a face have its normal as `facing`."""
     start, end = np.vstack([wiring.edges, wiring.edges[:, ::-1]]).T
-    reached = hold > 0
+    source, reached = np.arange(len(facing)), facing.any(axis=1)
+    hold = reached.astype(np.float32)
     for ring in range(RINGS):
         out = np.flatnonzero(reached[start] & ~reached[end])
-        cosines = np.einsum("ni,ni->n", planes[start[out], :3], normals[end[out]])
-        # Of several faces, the last one counts, which is the one that the vertex is most in line with.
+        cosines = np.einsum("ni,ni->n", facing[source[start[out]]], normals[end[out]])
+        # Of several faces the last counts, which is the one that the vertex is most in line with.
         order = np.argsort(cosines)[(cosines <= TURNED_AWAY).sum() :]
-        source, target = start[out[order]], end[out[order]]
-        firmness = ((cosines[order] - TURNED_AWAY) / (FACING - TURNED_AWAY)).clip(max=1)
-        planes[target], hold[target], reached[target] = planes[source], firmness * min((RINGS - ring) / 3, 1), True
+        target = end[out[order]]
+        source[target], reached[target] = source[start[out[order]]], True
+        hold[target] = np.interp(cosines[order], (TURNED_AWAY, FACING), (0, min((RINGS - ring) / 3, 1)))
+    return source, hold
 
 
 def flatten(points: Array, normals: Array, areas: Array, wiring: Wiring) -> tuple[Array, Array, Array]:
     """`points` and `normals` with the flat ones of the labelled `areas` made planes, and which vertices are on one."""
-    planes, hold = np.zeros((len(points), 4), np.float32), np.zeros(len(points), np.float32)
+    planes = np.zeros((len(points), 4), np.float32)
     for area in np.flatnonzero(np.bincount(areas) >= FEWEST_VERTICES):
         members = np.flatnonzero(areas == area)
         if (plane := _plane(points[members], normals[members])) is not None:
-            planes[members], hold[members] = plane, 1
-    if not hold.any():
-        return points, normals, hold > 0
-    beside = hold == 0
-    _widen(planes, hold, normals, wiring)
-    facing = planes[:, :3]
-    heights = np.einsum("ni,ni->n", points, facing) - planes[:, 3]
-    hold[beside] *= (2 - np.abs(heights[beside]) / RELIEF).clip(0, 1)
-    wanted = moves = -facing * (hold * heights)[:, None]
-    flat = hold == 1
+            planes[members] = plane
+    if not planes.any():
+        return points, normals, np.zeros(len(points), bool)
+    source, hold = _widened(planes[:, :3], normals, wiring)
+    facing, offsets = planes[source, :3], planes[source, 3]
+    heights = np.einsum("ni,ni->n", points, facing) - offsets
+    relief = heights - heights[source]
+    kept = relief * (np.abs(relief) / RELIEF - 1).clip(0, 1)
+    wanted = moves = facing * (hold * (kept - heights))[:, None]
     for _ in range(SWEEPS):
         moves = wanted + (1 - hold)[:, None] * wiring.mean(moves)
+    flat = (hold == 1) & (kept == 0)
     return points + moves, np.where(flat[:, None], facing, normals), flat

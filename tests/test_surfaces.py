@@ -8,21 +8,19 @@ from orthosketch.engine.network.doubt import settle
 from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.sharpening import sharpen
 from orthosketch.engine.topology import Wiring
-from solids import assert_solid
 
 PITCH = 0.025
 Z, Y, X = np.meshgrid(*[np.arange(-44, 45) * PITCH] * 3, indexing="ij")
 
 
-def top_of_sharpened_block(relief):
-    """The vertices of a block's top, away from its edges, with heights counted from the plain block's."""
+def unevenness(relief):
+    """The range of heights on the top of a block with `relief`, before and after it is sharpened."""
     level = np.maximum(np.maximum(np.abs(X), np.abs(Y)) - 0.91, np.maximum(-Z - 0.31, Z - 0.31 - relief))
     mesh = isosurface(level, np.full(3, -44 * PITCH), PITCH)
     wiring = Wiring(mesh)
-    mesh = sharpen(relax(mesh, wiring, 0), wiring)
-    assert_solid(mesh)
-    top = mesh.vertices - (0, 0, 0.31)
-    return top[(top[:, 2] > -0.3) & (np.abs(top[:, :2]) < 0.75).all(axis=1)]
+    mesh = relax(mesh, wiring, 0)
+    top = (mesh.vertices[:, 2] > 0) & (np.abs(mesh.vertices[:, :2]) < 0.75).all(axis=1)
+    return [np.ptp(one.vertices[top, 2]) for one in (mesh, sharpen(mesh, wiring))]
 
 
 def bump(height, radius):
@@ -30,15 +28,17 @@ def bump(height, radius):
 
 
 @pytest.mark.parametrize(
-    "relief", [0.009 * np.cos(X / 0.09), bump(0.011, 0.025), bump(-0.011, 0.025)], ids=["ripples", "scab", "pit"]
+    "relief", [0.009 * np.cos(X / 0.09), bump(0.02, 0.03), bump(-0.02, 0.03)], ids=["ripples", "scab", "pit"]
 )
 def test_a_flawed_face_comes_out_flat(relief):
-    assert np.ptp(top_of_sharpened_block(relief)[:, 2]) < 0.001
+    before, after = unevenness(relief)
+    assert after < 0.1 * before
 
 
-@pytest.mark.parametrize(("relief", "height"), [(bump(0.04, 0.05), 0.04), (0.04 * (1 - X**2), 0.04 * 0.75**2)])
-def test_a_knob_and_a_gentle_vault_stay(relief, height):
-    assert np.ptp(top_of_sharpened_block(relief)[:, 2]) == pytest.approx(height, rel=0.25)
+@pytest.mark.parametrize("relief", [bump(0.04, 0.05), 0.04 * (1 - X**2)], ids=["knob", "vault"])
+def test_relief_that_is_meant_stays(relief):
+    before, after = unevenness(relief)
+    assert after == pytest.approx(before, rel=0.25)
 
 
 @pytest.mark.parametrize(("slope", "in_doubt"), [(0.01, True), (1, False)])

@@ -14,10 +14,9 @@ MOST_DOUBT = 0.2
 THINNEST = 0.016
 
 
-def cannot_tell(silhouettes: Tensor, drawn: Tensor) -> bool:
-    """Whether just one view is `drawn` (3,), and the logits (3, n, n) for the others are mostly guesswork."""
-    odds = silhouettes[~drawn].sigmoid()
-    return bool(drawn.sum() == 1 and torch.minimum(odds, 1 - odds).sum() > MOST_DOUBT * odds.sum())
+def cannot_tell(odds: Tensor) -> bool:
+    """Whether the `odds` of the two missing views' silhouettes are mostly guesswork."""
+    return bool(torch.minimum(odds, 1 - odds).sum() > MOST_DOUBT * odds.sum())
 
 
 def _parabolas(heights: Tensor) -> Tensor:
@@ -33,8 +32,10 @@ def inflate(outlines: Tensor, drawn: Tensor, cells: int) -> Grid:
     """A grid with `cells` across the canvas, of all balls that fit inside the one drawn outline."""
     view = int(drawn.int().argmax())
     inside = outlines[view] < 0
-    radius = ((-_parabolas(torch.where(inside, -9.0, 0.0))).sqrt() - CANVAS_PITCH / 2).clamp(min=THINNEST)
-    half_depth_squared = _parabolas(torch.where(inside, radius**2, -9.0))
+    radius = (-_parabolas(torch.where(inside, -9.0, 0.0))).sqrt() - CANVAS_PITCH / 2
+    # Were the rim of a thick part widened too, it would stand out as a seam.
+    thin = functional.max_pool2d(radius[None], 5, 1, 2)[0] < THINNEST
+    half_depth_squared = _parabolas(torch.where(inside, torch.where(thin, THINNEST, radius) ** 2, -9.0))
     # Blurring the thick parts alone removes the balls' ribs and keeps the limbs.
     blurred = functional.avg_pool2d(functional.avg_pool2d(half_depth_squared[None], 9, 1, 4), 9, 1, 4)[0]
     half_depth_squared = torch.lerp(half_depth_squared, blurred, (half_depth_squared / 0.02).clamp(0, 1))

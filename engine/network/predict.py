@@ -16,12 +16,14 @@ from .decoder import STRIDE
 from .features import SketchBatch
 from .field import Encoding
 from .grid import Grid
+from .guessing import completed
+from .inflation import inflate
 from .judge import Graphs
 from .layers import double
 from .model import FieldNetwork, Network
 from .paper import PAPER_RADIUS
 from .tracing import CLEARANCE, TRACED, trace
-from .volume import LEVELS, evaluate
+from .volume import LEVELS, Levels, evaluate
 
 #: Beside the judge, the field is taken to be wrong about a cell at least this often.
 LEAST_DOUBT = 0.0025
@@ -33,10 +35,9 @@ def _batch(network: Network, drawing: Drawing) -> SketchBatch:
 
 
 @lru_cache(maxsize=2)
-def _encoded(network: FieldNetwork, drawing: Drawing) -> tuple[SketchBatch, Encoding]:
-    """Remembered, since a drawing with no holes to open is needed twice."""
-    sketches = _batch(network, drawing)
-    return sketches, network.field.encode(sketches)
+def _encoded(network: FieldNetwork, drawing: Drawing) -> Encoding:
+    """Remembered, since both the holes and the shape need it."""
+    return network.field.encode(_batch(network, drawing))
 
 
 #: Remembered, since a stroke in one view leaves the others' figures as they were.
@@ -47,7 +48,7 @@ def _silhouettes(network: Network, drawing: Drawing) -> Array:
     """For each sketch view (3, n, n), the probability that a ray through a pixel meets the shape."""
     if not isinstance(network, FieldNetwork):
         return (drawing.canvas[1] < 0).astype(float)
-    encoding = _encoded(network, drawing)[1]
+    encoding = _encoded(network, drawing)
     odds, cells = double(encoding.silhouettes.sigmoid())[0], encoding.cells
     # A cell reaches into the lines round it, since it is larger in the figure, whose lines are finer.
     known = odds.new_zeros(2, odds.numel())
@@ -86,9 +87,19 @@ def _window(traced: Tensor) -> tuple[slice, slice]:
     return spans[0], spans[1]
 
 
+def _grid(network: FieldNetwork, drawing: Drawing, symmetric: bool, levels: Levels = LEVELS) -> Grid:
+    # The pass that found the holes has seen enough to guess from.
+    sketches, first = _batch(network, drawing), _encoded(network, drawing.without_holes or drawing)
+    encoding = completed(network.field, sketches, first, symmetric)
+    if encoding is None:
+        return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
+    if encoding is first:
+        encoding = _encoded(network, drawing)
+    return evaluate(network.field, sketches, encoding, symmetric, levels)
+
+
 def _channels(network: FieldNetwork, drawing: Drawing, symmetric: bool) -> tuple[Tensor, float]:
-    sketches, encoding = _encoded(network, drawing)
-    traced, radius = trace(evaluate(network.field, sketches, encoding, symmetric), sketches, list(range(len(CAMERAS))))
+    traced, radius = trace(_grid(network, drawing, symmetric), _batch(network, drawing), list(range(len(CAMERAS))))
     rows, columns = _window(traced)
     parts = [network.decoder(views) for views in traced[:, :, rows, columns].split(4 if traced.is_cpu else 12)]
     depth, normals, logits = (torch.cat(part) for part in zip(*parts, strict=True))
@@ -116,4 +127,4 @@ def predict_maps(network: Network, drawing: Drawing, symmetric: bool = False) ->
 @torch.inference_mode()
 def predict_coarse_grid(network: FieldNetwork, drawing: Drawing, symmetric: bool) -> Grid:
     """The field alone, at half the resolution."""
-    return evaluate(network.field, *_encoded(network, drawing), symmetric, LEVELS[:-1])
+    return _grid(network, drawing, symmetric, LEVELS[:-1])

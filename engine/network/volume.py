@@ -9,9 +9,9 @@ from .doubt import settle
 from .features import SketchBatch
 from .field import Encoding, Field
 from .grid import Grid, read
-from .inflation import cannot_tell, inflate
 from .valleys import reach_floors
 
+Levels = tuple[tuple[int, float], ...]
 #: Each level's cells across the canvas, and the distance to the surface within which they are asked about.
 LEVELS = ((32, torch.inf), (64, 0.048), (128, 0.02))
 #: The last level does not ask where the level before has normals that agree this well.
@@ -134,11 +134,9 @@ def evaluate(
     sketches: SketchBatch,
     encoding: Encoding,
     symmetric: bool,
-    levels: tuple[tuple[int, float], ...] = LEVELS,
+    levels: Levels = LEVELS,
 ) -> Grid:
     """The shape that the `encoding` of one set of `sketches` stands for."""
-    if cannot_tell(encoding.silhouettes[0], sketches.drawn[0]):
-        return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
     outlines, drawn = _cropped(sketches.outline[0]), sketches.drawn[0]
     grid: Grid | None = None
     lowered: list[Tensor] = []

@@ -33,6 +33,7 @@ class Drawing:
     centre: Array
     scale: float
     notes: tuple[str, ...]
+    without_holes: "Drawing | None" = None  #: this drawing before any were opened
 
     @cached_property
     def canvas(self) -> tuple[Array, Array, Array]:
@@ -59,7 +60,8 @@ class Drawing:
 
     def mirrored(self) -> "Drawing":
         """This drawing with what is on either side of its middle on both."""
-        return replace(self, figures={view: f if view == "side" else f.mirrored() for view, f in self.figures.items()})
+        figures = {view: f if view == "side" else f.mirrored() for view, f in self.figures.items()}
+        return replace(self, figures=figures, without_holes=None)
 
     def onto_figure(self, view: str, canvas: Array) -> Array:
         """A picture that covers the canvas, at any resolution, resampled to a figure's pixels."""

@@ -57,4 +57,4 @@ def open_holes(drawing: Drawing, solid: dict[str, Array]) -> Drawing:
             rims = raster.grow(overruled[cells] & (cells > 0), int(figure.pen_px) + 3)
             figures[view] = replace(figures[view], page=figure.page.only(~rims))
     unchanged = all(figure is drawing.figures[view] for view, figure in figures.items())
-    return drawing if unchanged else replace(drawing, figures=figures)
+    return drawing if unchanged else replace(drawing, figures=figures, without_holes=drawing)
