@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from ..engine import OrthosketchError
 from .arguments import MESHES, AddParser, add_workers, count
 
 
@@ -22,7 +23,10 @@ def _run(options: Namespace, plan: type, run: Callable[[Any], None], fresh: bool
 def _train(options: Namespace) -> None:
     from ..training.train import Plan, train
 
-    _run(options, Plan, train, fresh=options.from_scratch or options.architecture == "paper")
+    fresh = options.from_scratch or options.architecture == "paper"
+    if fresh and options.decoder_only:
+        raise OrthosketchError("--decoder-only needs a trained field: leave out --from-scratch and --architecture.")
+    _run(options, Plan, train, fresh)
 
 
 def _train_holes(options: Namespace) -> None:

@@ -105,6 +105,7 @@ class Outline:
     positions: Array  #: (n, 2) right and up
     normals: Array  #: (n, 2) unit vectors that point away from the shape
     partial: bool = False  #: the samples say nothing about the rest of the silhouette
+    trembles: bool = False  #: it was drawn by an unsteady hand
 
 
 @dataclass(frozen=True)

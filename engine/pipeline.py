@@ -19,6 +19,7 @@ from .data import (
 )
 from .decimation import decimate
 from .fusion import fuse
+from .ironing import iron
 from .isosurface import isosurface
 from .network.devices import with_network
 from .network.model import FieldNetwork, Network
@@ -60,6 +61,7 @@ def run(
     points = fuse(maps)
     progress(MESHING)
     mesh, wiring = mesh_points(points, drawing.canvas[1])
+    mesh = iron(mesh, wiring, firmly=any(figure.trembles for figure in drawing.figures.values()))
     mesh, crumb = sharpen(mesh, wiring), crumb_beside(mesh)
     if options.snap:
         progress(SNAPPING)

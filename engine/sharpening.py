@@ -1,4 +1,4 @@
-"""Make nearly flat faces flat, and turn the narrow bevel between two faces into an edge.
+"""Turn the narrow bevel between two faces into an edge, once the flat ones are flat.
 
 A grid rounds every edge over a few cells. Limbs are as tightly curved, but have no faces beside them, so they stay
 round. Lengths are in mean edge lengths.
@@ -71,8 +71,7 @@ def sharpen(mesh: Mesh, wiring: Wiring) -> Mesh:
     """`mesh` with only its positions changed."""
     vertices, normals = mesh.vertices, vertex_normals(mesh)
     length = float(np.linalg.norm(np.subtract(*vertices[wiring.edges[::7].T]), axis=1).mean())
-    mean = wiring.mean(normals)
-    calm = 2 - 2 * np.sqrt(_dot(mean, mean)) < CALM**2
+    calm = wiring.spread(normals) < CALM
     calm &= wiring.neighbours @ calm >= 3
     points, normals, flat = flatten(vertices / length, normals, _areas(calm, wiring), wiring)
     if not flat.any():

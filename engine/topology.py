@@ -76,3 +76,8 @@ class Wiring:
     def mean(self, values: Array) -> Array:
         """(n, c) the mean of `values` over each vertex's neighbours."""
         return self.neighbours @ values / np.diff(self.neighbours.indptr).clip(1).astype(np.float32)[:, None]
+
+    def spread(self, normals: Array) -> Array:
+        """(n,) about how far the unit `normals` round each vertex stray from their mean, in radians."""
+        mean = self.mean(normals)
+        return np.sqrt((2 - 2 * np.sqrt(np.einsum("ni,ni->n", mean, mean))).clip(0))

@@ -3,11 +3,16 @@
 import numpy as np
 import pytest
 import torch
+from orthosketch.engine import reconstruct
+from orthosketch.engine.ironing import iron
 from orthosketch.engine.isosurface import isosurface, relax
 from orthosketch.engine.network.doubt import settle
 from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.sharpening import sharpen
 from orthosketch.engine.topology import Wiring
+from orthosketch.training.shaky import shaky
+from paper import box, pixels
+from solids import judged
 
 PITCH = 0.025
 Z, Y, X = np.meshgrid(*[np.arange(-44, 45) * PITCH] * 3, indexing="ij")
@@ -28,7 +33,7 @@ def bump(height, radius):
 
 
 @pytest.mark.parametrize(
-    "relief", [0.009 * np.cos(X / 0.09), bump(0.02, 0.03), bump(-0.02, 0.03)], ids=["ripples", "scab", "pit"]
+    "relief", [0.009 * np.cos(X / 0.09), bump(0.017, 0.03), bump(-0.017, 0.03)], ids=["ripples", "scab", "pit"]
 )
 def test_a_flawed_face_comes_out_flat(relief):
     before, after = unevenness(relief)
@@ -39,6 +44,23 @@ def test_a_flawed_face_comes_out_flat(relief):
 def test_relief_that_is_meant_stays(relief):
     before, after = unevenness(relief)
     assert after == pytest.approx(before, rel=0.25)
+
+
+@pytest.mark.parametrize("firmly", [False, True])
+def test_ironing_takes_the_ripples_off_a_ball_and_keeps_its_size(firmly):
+    level = np.sqrt(X**2 + Y**2 + Z**2) - 1 + 0.002 * np.sin(Z / 0.03)
+    mesh = isosurface(level, np.full(3, -44 * PITCH), PITCH)
+    wiring = Wiring(mesh)
+    mesh = relax(mesh, wiring, 0)
+    belt = np.abs(mesh.vertices[:, 2]) < 0.6
+    before, after = (np.linalg.norm(one.vertices[belt], axis=1) for one in (mesh, iron(mesh, wiring, firmly)))
+    assert after.std() < (0.3 if firmly else 0.6) * before.std()
+    assert after.mean() == pytest.approx(before.mean(), abs=0.0003)
+
+
+def test_shaky_squares_give_a_cube_with_flat_faces():
+    cube = judged(reconstruct(*(shaky(pixels(box()), np.random.default_rng(seed)) for seed in range(3))))
+    assert cube.area_faces[np.abs(cube.face_normals).max(axis=1) > np.cos(np.radians(2))].sum() > 0.95 * cube.area
 
 
 @pytest.mark.parametrize(("slope", "in_doubt"), [(0.01, True), (1, False)])

@@ -148,6 +148,14 @@ def test_two_processes_fine_tune_a_model_that_reconstructs(meshes, tmp_path):
     assert (tmp_path / "own.work/field.png").exists()
 
 
+def test_the_decoder_trains_alone(meshes, tmp_path, monkeypatch):
+    model, sizes = tmp_path / "own.safetensors", ["--shapes=2", "--traced-shapes=1", "--decoder-steps=2", "--batch=2"]
+    monkeypatch.setattr(sys, "argv", ["orthosketch", "train", str(meshes), "-o", str(model), "--decoder-only", *sizes])
+    cli.main()
+    ours, bundled = (load_network(path).state_dict() for path in (model, BUNDLED_WEIGHTS))
+    assert {name.split(".")[0] for name in ours if not torch.equal(ours[name], bundled[name])} == {"decoder"}
+
+
 def test_the_papers_network_has_its_published_size():
     with torch.device("meta"):
         assert sum(weight.numel() for weight in PaperNetwork().parameters()) == pytest.approx(333_181_052, rel=1e-3)

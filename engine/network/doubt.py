@@ -9,7 +9,8 @@ from torch import Tensor
 
 from .grid import Grid
 
-#: A node is wholly in doubt up to this slope to any neighbour and this distance in shape units, and not from twice that.
+#: A node is wholly in doubt up to this slope to any neighbour and this distance in shape units, and not from twice as
+#: much of either.
 SHALLOW, NEAR = 0.18, 0.007
 SWEEPS = 12
 

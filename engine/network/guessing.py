@@ -29,9 +29,9 @@ FINER, LINE_REACH_PX = 2, 1.15
 #: A lone view serves as its neighbour too, as a vase's does, if it overlaps the likeliest outline there by this share
 #: and strays no further than this from its mirror image, in shape units.
 ALIKE, LOPSIDED = 0.8, 0.1
-#: A third view is not filled in if its edge is in doubt by less than this, in pixels of the odds. A bare outline
+#: A third view is not filled in if the network expects to be wrong about less than this share of it. A bare outline
 #: would only deny the lines inside it, such as a bowl's rim.
-SURE_PX = 1.1
+SURE = 0.05
 
 
 def _along(slot: int) -> int:
@@ -67,8 +67,7 @@ def likeliest_outline(sketches: SketchBatch, slot: int, odds: Tensor, symmetric:
 
 
 def _sure(odds: Tensor) -> bool:
-    edge_length = sum(odds.diff(dim=axis).abs().sum() for axis in (0, 1))
-    return bool(torch.minimum(odds, 1 - odds).sum() <= SURE_PX * edge_length)
+    return bool(torch.minimum(odds, 1 - odds).sum() <= SURE * odds.sum())
 
 
 def _alike_from_both_sides(drawn: Tensor, likeliest: Tensor) -> bool:

@@ -70,7 +70,7 @@ class Drawing:
 
     def outlines(self) -> list[Outline]:
         """Each view's outline in shape units, about one sample to a pixel."""
-        return [outline_of(view, figure.distance, self.to_shape[view]) for view, figure in self.figures.items()]
+        return [outline_of(view, figure, self.to_shape[view]) for view, figure in self.figures.items()]
 
     def on_planes(self, points: Array) -> Array:
         """`points` (n, 3), which are in shape units, in plane coordinates."""
@@ -81,8 +81,9 @@ class Drawing:
         return raster.affine(self.scale, self.centre[list(VIEW_AXES[view])]) @ self.to_shape[view]
 
 
-def outline_of(view: str, distance: Array, to_shape: Array) -> Outline:
-    """The zero line of a figure's `distance`, through `to_shape`, which scales and shifts."""
+def outline_of(view: str, figure: Figure, to_shape: Array) -> Outline:
+    """The zero line of a figure's distance, through `to_shape`, which scales and shifts."""
+    distance = figure.distance
     row, column = np.nonzero(raster.rim(distance < 0))
     smooth = np.pad(raster.blur(distance, DIRECTION_BLUR_PX), 1, "edge")
     right, up = (
@@ -91,7 +92,8 @@ def outline_of(view: str, distance: Array, to_shape: Array) -> Outline:
     )
     normals = unit(np.column_stack([right, up]))
     positions = np.column_stack([column, row]) + 0.5 - distance[row, column, None] * normals
-    return Outline(view, raster.apply(to_shape, positions), unit(normals / to_shape.diagonal()[:2]))
+    normals = unit(normals / to_shape.diagonal()[:2])
+    return Outline(view, raster.apply(to_shape, positions), normals, trembles=figure.trembles)
 
 
 def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] = read_figure) -> Drawing:

@@ -102,6 +102,10 @@ class Figure:
         calm = body if self.steady else steadied(body)
         return calm, spines & (lengths > 1.2 * self.pen_px + 4)[parts], calm is body
 
+    @property
+    def trembles(self) -> bool:
+        return not self._core[2]
+
     @cached_property
     def _outline(self) -> tuple[Array, Array]:
         """The distance to the outline in whole pixels, and how much further out the pen's middle lies."""
@@ -157,7 +161,7 @@ class Figure:
 
 def by_one_hand(figures: dict[str, Figure]) -> dict[str, Figure]:
     """`figures`, none of which is smoothed unless they tremble on average. Hair or spikes look like a tremor."""
-    restless = {view: figure for view, figure in figures.items() if not figure._core[2]}
+    restless = {view: figure for view, figure in figures.items() if figure.trembles}
     if not 0 < len(restless) < len(figures) or trembles(*(figure._body for figure in figures.values())):
         return figures
     return figures | {view: replace(figure, steady=True) for view, figure in restless.items()}

@@ -34,6 +34,8 @@ POLISH_REACHES = (0.04, 0.03, 0.02)
 DOUBTFUL_PULL = 0.0025
 #: It keeps this share of its grip, with which a long stretch of outline still moves a broad form.
 LEAST_GRIP = 0.1
+#: It comes no nearer than this to an outline that trembles, in shape units, or straight edges would tremble too.
+SLACK = 0.007
 
 
 def all_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
@@ -70,16 +72,23 @@ def _doubted(handles: Handles) -> Handles:
     return replace(handles, weights=handles.weights * grip.clip(LEAST_GRIP))
 
 
+def _slack_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
+    return [
+        replace(handles, offsets=handles.offsets - outline.trembles * handles.offsets.clip(-SLACK, SLACK))
+        for outline, handles in zip(outlines, all_handles(mesh, wiring, outlines, reach), strict=True)
+    ]
+
+
 def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     """A fresh reconstruction, which is already close, with only its positions changed. See also `refine`."""
     coarser = max(np.linalg.norm(face_areas(mesh), axis=1).sum() / USUAL_AREA, 1) ** 0.5
-    handles = all_handles(mesh, wiring, outlines, FINE_REACH)
+    handles = _slack_handles(mesh, wiring, outlines, FINE_REACH)
     # A mesh that is in place lacks only tips and ledges. The coarse level would drag whole walls out to reach them.
     if _adrift(handles):
         mesh = pull(mesh, wiring, outlines, COARSE._replace(cell=COARSE.cell * coarser))
-        handles = all_handles(mesh, wiring, outlines, FINE_REACH)
+        handles = _slack_handles(mesh, wiring, outlines, FINE_REACH)
     moves = Deformer(mesh, wiring, FINE_CELL * coarser).displacement([_doubted(view) for view in handles])
     mesh = Mesh(mesh.vertices + moves, mesh.faces)
     for reach in POLISH_REACHES:
-        mesh = polish(mesh, wiring, all_handles(mesh, wiring, outlines, reach))
+        mesh = polish(mesh, wiring, _slack_handles(mesh, wiring, outlines, reach))
     return mesh

@@ -16,7 +16,7 @@ GRIP = 1.5
 
 def polish(mesh: Mesh, wiring: Wiring, handles: list[Handles]) -> Mesh:
     """`mesh` with the `handles` on its tight curves moved, and their neighbours following."""
-    spread = np.sqrt((2 - 2 * np.linalg.norm(wiring.mean(wiring.mean(vertex_normals(mesh))), axis=1)).clip(0))
+    spread = wiring.spread(wiring.mean(vertex_normals(mesh)))
     held = joined(handles)
     weights = held.weights / np.bincount(held.vertices, held.weights).clip(1e-12)[held.vertices]
     grips = (GRIP * weights * ((spread[held.vertices] - BROAD) / (TIGHT - BROAD)).clip(0, 1)) * np.abs(

@@ -50,7 +50,7 @@ def _outlines(mesh: Mesh, wiring: Wiring, drawing: Drawing, centre: Array, scale
             rim = KDTree(np.hstack([positions, 0.2 * directions]))
             outlines[view] = _as_one([_open_stroke(rim, view, (s - centre[axes]) / scale) for s in sketch.strokes])
         else:
-            drawn = outline_of(view, figure.distance, figure.to_source)
+            drawn = outline_of(view, figure, figure.to_source)
             positions = (drawn.positions - centre[axes]) / scale
             partial = np.ptp(positions, axis=0).prod() < WHOLE * np.ptp(mesh.vertices[:, axes], axis=0).prod()
             outlines[view] = Outline(view, positions, drawn.normals, bool(partial))
