@@ -18,10 +18,10 @@ from .inflation import cannot_tell
 #: The odds are cut at one of these levels. Those within about this much of a level count against it ...
 CUTS, CUT_WIDTH = np.linspace(0.2, 0.8, 13), 0.08
 #: ... and more so by this factor of its squared distance from a half.
-EVEN_ODDS_FAVOURED = 2
+EVEN_ODDS_FAVOURED = 6
 #: A spot is also filled if it has this share of the best odds along a drawn ray. Else a wing that could be in
 #: several places would be in none.
-NEARLY_BEST = 0.7
+NEARLY_BEST = 0.6
 #: The blur before and after the cut, in pixels of the odds.
 BLURS_PX = (1.0, 0.6)
 #: The outline is found at this many times the canvas's resolution. Its line reaches so many canvas pixels each way.
