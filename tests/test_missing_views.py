@@ -64,3 +64,10 @@ def test_an_inflated_body_has_no_seam_beyond_its_outline():
     grid = inflate(sketches.outline[0], sketches.drawn[0], 128)
     outside = sketches.outline[0, 0].view(128, 2, 128, 2).mean(dim=(1, 3)) > 0.004
     assert (grid.distance.amin(dim=1)[outside] > 0).all()
+
+
+@pytest.mark.parametrize("hole", [0.3, 0.45])
+def test_one_view_of_a_ring_marked_open_has_one_hole(hole):
+    mesh = judged(reconstruct(Sketch(strokes=(oval(), oval(hole, hole)), marks=((0, 0, True),))))
+    assert mesh.euler_number == 0
+    assert mesh.extents[1] < 1.2

@@ -88,8 +88,9 @@ def _window(traced: Tensor) -> tuple[slice, slice]:
 
 
 def _grid(network: FieldNetwork, drawing: Drawing, symmetric: bool, levels: Levels = LEVELS) -> Grid:
-    # The pass that found the holes has seen enough to guess from.
-    sketches, first = _batch(network, drawing), _encoded(network, drawing.without_holes or drawing)
+    # The pass that found the holes will do to guess a third view. In a lone view, a hole makes a ball a ring.
+    seen = drawing if len(drawing.figures) == 1 else drawing.without_holes or drawing
+    sketches, first = _batch(network, drawing), _encoded(network, seen)
     encoding = completed(network.field, sketches, first, symmetric)
     if encoding is None:
         return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
