@@ -13,6 +13,8 @@ VIEWS = ("front", "side", "top")
 VIEW_AXES = {"front": (0, 2), "side": (1, 2), "top": (0, 1)}
 #: The axis that each sketch looks along.
 DEPTH_AXIS = {"front": 1, "side": 0, "top": 2}
+#: The same axis in a grid that is indexed [z, y, x].
+GRID_AXIS = {view: 2 - axis for view, axis in DEPTH_AXIS.items()}
 
 #: On a sketch's right and up: a quarter turn anticlockwise, and a mirror from left to right.
 QUARTER_TURN, MIRROR = np.array([[0, -1], [1, 0]]), np.array([[-1, 0], [0, 1]])

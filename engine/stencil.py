@@ -5,7 +5,7 @@ Lengths are in cells. The grid's level runs from about -0.5 deep inside the shap
 
 import numpy as np
 
-from .frame import CANVAS_PITCH, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, Array
+from .frame import CANVAS_PITCH, CANVAS_RADIUS, GRID_AXIS, VIEW_AXES, Array
 from .sketches import raster
 
 #: On the middle line of a slot or a limb, the distance to the outline grows by less than this slope.
@@ -37,7 +37,7 @@ class Stencil:
 
     def rays(self, grid: Array) -> Array:
         """A view of `grid` as [up, right, depth]."""
-        return np.moveaxis(grid, 2 - DEPTH_AXIS[self.view], -1)
+        return np.moveaxis(grid, GRID_AXIS[self.view], -1)
 
     def _nearest_rays(self, pixels: Array) -> Array:
         """Which rays are the nearest to any of the canvas's `pixels`."""
@@ -49,7 +49,7 @@ class Stencil:
     def beyond(self) -> Array:
         """How far the nodes lie outside the outline, in a form that broadcasts to the grid. Inside it is negative."""
         outside = raster.warp(self.outline, self._to_canvas, self._shape, outside=-1)
-        return np.expand_dims(np.where(outside < 0, -np.inf, outside / self.pitch), 2 - DEPTH_AXIS[self.view])
+        return np.expand_dims(np.where(outside < 0, -np.inf, outside / self.pitch), GRID_AXIS[self.view])
 
     def slots(self) -> Array:
         """The rays along the middle of each narrow slot."""

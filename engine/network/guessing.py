@@ -9,11 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_PITCH, CANVAS_PX, DEPTH_AXIS, OUTLINE_REACH, VIEWS, Array
+from ..frame import CANVAS_PITCH, CANVAS_PX, GRID_AXIS, OUTLINE_REACH, VIEWS, Array
 from ..sketches import raster
 from .features import SketchBatch
 from .field import Encoding, Field
-from .inflation import cannot_tell
 
 #: The odds are cut at one of these levels. Those within about this much of a level count against it ...
 CUTS, CUT_WIDTH = np.linspace(0.2, 0.8, 13), 0.08
@@ -32,10 +31,12 @@ ALIKE, LOPSIDED = 0.8, 0.1
 #: A third view is not filled in if the network expects to be wrong about less than this share of it. A bare outline
 #: would only deny the lines inside it, such as a bowl's rim.
 SURE = 0.05
+#: Two missing views cannot be told if it expects to be wrong about more than this share of them.
+GUESSWORK = 0.2
 
 
 def _along(slot: int) -> int:
-    return 2 - DEPTH_AXIS[VIEWS[slot]]
+    return GRID_AXIS[VIEWS[slot]]
 
 
 def _share_of_best(odds: Tensor, slot: int, sketches: SketchBatch) -> Tensor:
@@ -66,8 +67,9 @@ def likeliest_outline(sketches: SketchBatch, slot: int, odds: Tensor, symmetric:
     return odds.new_tensor(raster.resize(fine, (CANVAS_PX,) * 2) * CANVAS_PITCH / FINER)
 
 
-def _sure(odds: Tensor) -> bool:
-    return bool(torch.minimum(odds, 1 - odds).sum() <= SURE * odds.sum())
+def _in_doubt(odds: Tensor, share: float) -> bool:
+    """Whether the network expects to be wrong about more than a `share` of the silhouettes with these `odds`."""
+    return bool(torch.minimum(odds, 1 - odds).sum() > share * odds.sum())
 
 
 def _alike_from_both_sides(drawn: Tensor, likeliest: Tensor) -> bool:
@@ -89,12 +91,12 @@ def completed(field: Field, sketches: SketchBatch, encoding: Encoding, symmetric
     for slot in (~sketches.drawn[0]).nonzero()[:, 0].tolist():
         drawn, odds = sketches.drawn[0], encoding.silhouettes[0].sigmoid()
         lone = drawn.sum() == 1
-        if not lone and _sure(odds[slot]):
+        if not lone and not _in_doubt(odds[slot], SURE):
             break
         outline = likeliest_outline(sketches, slot, odds[slot], symmetric)
         if lone and not drawn[VIEWS.index("top")] and _alike_from_both_sides(sketches.outline[0, drawn][0], outline):
             outline = sketches.outline[0, drawn][0]
-        elif lone and cannot_tell(odds[~drawn]):
+        elif lone and _in_doubt(odds[~drawn], GUESSWORK):
             return None
         sketches = _with_outline(sketches, slot, outline)
         encoding = field.encode(sketches)

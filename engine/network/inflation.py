@@ -4,19 +4,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_PITCH, CANVAS_PX, DEPTH_AXIS, VIEWS
+from ..frame import CANVAS_PITCH, CANVAS_PX, GRID_AXIS, VIEWS
 from .grid import Grid
 from .layers import halve
 
-#: The network cannot tell if it expects to be wrong about more than this share of the other views' silhouettes.
-MOST_DOUBT = 0.2
 #: A single line still gets this radius, in shape units.
 THINNEST = 0.016
-
-
-def cannot_tell(odds: Tensor) -> bool:
-    """Whether the `odds` of the two missing views' silhouettes are mostly guesswork."""
-    return bool(torch.minimum(odds, 1 - odds).sum() > MOST_DOUBT * odds.sum())
 
 
 def _parabolas(heights: Tensor) -> Tensor:
@@ -41,7 +34,7 @@ def inflate(outlines: Tensor, drawn: Tensor, cells: int) -> Grid:
     half_depth_squared = torch.lerp(half_depth_squared, blurred, (half_depth_squared / 0.02).clamp(0, 1))
     while len(half_depth_squared) > cells:
         half_depth_squared = halve(half_depth_squared)
-    pitch, axis = CANVAS_PITCH * CANVAS_PX / cells, 2 - DEPTH_AXIS[VIEWS[view]]
+    pitch, axis = CANVAS_PITCH * CANVAS_PX / cells, GRID_AXIS[VIEWS[view]]
     layers = int(radius.max() / pitch) + 4
     depth = (torch.arange(-layers, layers, device=outlines.device) + 0.5) * pitch
     level = (depth[:, None, None] ** 2 - half_depth_squared).movedim(0, axis).contiguous()

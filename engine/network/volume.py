@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, VIEWS
+from ..frame import CANVAS_PX, CANVAS_RADIUS, GRID_AXIS, VIEW_AXES, VIEWS
 from .doubt import settle
 from .features import SketchBatch
 from .field import Encoding, Field
@@ -55,7 +55,7 @@ def _shortfall(distance: Tensor, view: str, outline: Tensor, pitch: float) -> Te
     Where the network cannot tell at what depth a thin part lies, it is nowhere more likely than not, and a wing
     would vanish. Lowering the whole ray makes the part appear where it is most likely.
     """
-    along = 2 - DEPTH_AXIS[view]
+    along = GRID_AXIS[view]
     least = distance.amin(dim=along)
     spine = (outline < pitch / 4) & (outline + _widest(-outline, 1) < SPINE_SLOPE * pitch)
     # A wing seen edge-on has a spine too, but lowering that would widen the wing all round.
