@@ -3,6 +3,10 @@
 from pathlib import Path
 
 import numpy as np
+from orthosketch.engine import Sketch
+from orthosketch.engine.frame import CANVAS_PITCH, CANVAS_RADIUS
+from orthosketch.engine.sketches.drawing import prepare
+from orthosketch.engine.sketches.holes import open_holes
 from PIL import Image, ImageDraw
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -41,3 +45,19 @@ def drawn(*strokes, size=512, pen=3):
 
 def pixels(*strokes, **options):
     return np.asarray(drawn(*strokes, **options))
+
+
+def read(*strokes, image=None, **options):
+    """Whether a point of the plane is solid if only marks make holes, and the outline's box."""
+    placement = None if image is None else np.array([[2.4, 0, -1.2], [0, 2.4, -1.2]])
+    drawing = prepare({"front": Sketch(image, placement, strokes=strokes, **options)})
+    if drawing.sketches["front"].marks:
+        drawing = open_holes(drawing, {"front": np.ones(drawing.figures["front"].cells.max() + 1)})
+    outline, centre = drawing.canvas[1][0], drawing.centre[[0, 2]]
+
+    def solid(*point):
+        column, row = (((point - centre) / drawing.scale + CANVAS_RADIUS) / CANVAS_PITCH).astype(int)
+        return bool(outline[row, column] < 0)
+
+    positions = drawing.outlines()[0].positions * drawing.scale + centre
+    return solid, np.array([positions.min(axis=0), positions.max(axis=0)])

@@ -11,22 +11,8 @@ from orthosketch.engine.sketches.tremor import trembles
 from orthosketch.training import parts
 from orthosketch.training.drawings import line_drawing
 from orthosketch.training.shaky import shaky
-from paper import box, drawn, example, line, oval, pixels, waist
+from paper import box, drawn, example, line, oval, pixels, read, waist
 from PIL import Image, ImageDraw, ImageOps
-
-
-def read(*strokes, image=None, **options):
-    """Whether a point of the plane is solid, and the outline's box."""
-    placement = None if image is None else np.array([[2.4, 0, -1.2], [0, 2.4, -1.2]])
-    drawing = prepare({"front": Sketch(image, placement, strokes=strokes, **options)})
-    outline, centre = drawing.canvas[1][0], drawing.centre[[0, 2]]
-
-    def solid(*point):
-        column, row = (((point - centre) / drawing.scale + CANVAS_RADIUS) / CANVAS_PITCH).astype(int)
-        return bool(outline[row, column] < 0)
-
-    positions = drawing.outlines()[0].positions * drawing.scale + centre
-    return solid, np.array([positions.min(axis=0), positions.max(axis=0)])
 
 
 @pytest.mark.parametrize("pen", [1, 4, 20])
@@ -175,6 +161,11 @@ def test_overshoots_are_trimmed_and_an_aerial_is_kept():
     sides = [line((-1.08, y), (1.08, y)) for y in (-0.5, 0.5)] + [line((x, -0.57), (x, 0.57)) for x in (-1, 1)]
     _, bounds = read(image=pixels(*sides, line((0, 0.5), (0, 0.62))))
     assert bounds == pytest.approx(np.array([[-1, -0.5], [1, 0.62]]), abs=0.025)
+
+
+def test_the_box_reaches_a_sharp_tip():
+    drawing = prepare({"front": Sketch(strokes=(line((-1, 0), (0.2, 0.25), (1, 0), (0.2, -0.25), (-1, 0)),))})
+    assert drawing.scale == pytest.approx(1, abs=0.003)
 
 
 def test_a_doubled_stroke_is_no_limb():

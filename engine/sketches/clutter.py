@@ -14,6 +14,8 @@ SAME_PART = 0.025
 SMALLEST_PART = 0.02
 #: As shares of the drawing's size: the longest speck, and how far a stroke may stop short of a loose end.
 SPECK, SHORT_OF = 0.012, 0.06
+#: A stroke is under a roof and between walls if this share of it is.
+COVERED = 0.9
 #: A figure spans at least this many pixels.
 SMALLEST_FIGURE_PX = 12
 
@@ -68,20 +70,37 @@ def find_figure(marked: Array) -> Array:
         kept[index + 1] = index == main or _belongs(part, spans[index] / spans[main], figure_px, reach)
     figure = kept[parts]
     # Short pieces count if they touch the figure's surroundings and are larger than a speck.
-    touching = np.bincount(pieces[figure], minlength=len(lengths)) > 0
     strokes = (lengths > SPECK * size)[pieces]
-    own = strokes & touching[pieces]
+    own = strokes & _meeting(pieces, figure)
     if (strokes & ~own).any():
         own |= _links(own, strokes & ~own, size, reach)
-        # The outline's gaps are not closed yet, so what is inside it is told by the strokes all round.
-        own |= strokes & (np.bincount(pieces[_hemmed_in(own)], minlength=len(lengths)) > 0)[pieces]
+        # The outline's gaps are not closed yet, so what is inside it is told by the strokes round it.
+        covered, underlined = _hemmed_in(own)
+        own |= strokes & _meeting(pieces, covered & underlined)
+        own |= _chained(own, strokes & ~own, covered, size, reach)
     return raster.grow(own, 2) | raster.shrink(figure, reach + 1)
 
 
-def _hemmed_in(marked: Array) -> Array:
-    """The pixels that have a mark to the left, to the right, above and below."""
-    seen = (np.rot90(np.logical_or.accumulate(np.rot90(marked, turns)), -turns) for turns in range(4))
-    return np.logical_and.reduce(list(seen))
+def _meeting(pieces: Array, area: Array) -> Array:
+    """The pixels of those numbered `pieces` that reach into an `area`."""
+    return (np.bincount(pieces[area], minlength=pieces.max() + 1) > 0)[pieces]
+
+
+def _hemmed_in(marked: Array) -> tuple[Array, Array]:
+    """The pixels that have a mark to the left, to the right and above, and those that have one below."""
+    below, *others = (np.rot90(np.logical_or.accumulate(np.rot90(marked, turns)), -turns) for turns in range(4))
+    return np.logical_and.reduce(others), below
+
+
+def _chained(own: Array, others: Array, covered: Array, size: float, reach: int) -> Array:
+    """Those of the `others` that lead on from the figure's `own` strokes, like steps, or are `covered` by them."""
+    groups = raster.label(raster.grow(others, reach // 2 + 1))[0] * others
+    near, found = raster.grow(own, reach), np.zeros_like(others)
+    for index, window in enumerate(ndimage.find_objects(groups), 1):
+        part = groups[window] == index
+        belongs = near[window][part].any() or covered[window][part].mean() > COVERED
+        found[window] |= part & (belongs and max(part.shape) > SHORT_OF * size and not is_writing(part, size))
+    return found
 
 
 def _links(own: Array, others: Array, size: float, reach: int) -> Array:

@@ -11,8 +11,10 @@ from ..frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, VIEW_
 from ..symmetry import is_symmetric
 from ..threads import in_parallel
 from . import raster, registration
+from .bays import close_bays
 from .bridging import bridged
 from .figure import Figure, by_one_hand
+from .omissions import add_omitted_part
 from .orientation import orient
 from .reading import read_figure
 
@@ -96,6 +98,16 @@ def outline_of(view: str, figure: Figure, to_shape: Array) -> Outline:
     return Outline(view, raster.apply(to_shape, positions), normals, trembles=figure.trembles)
 
 
+def _level(figures: dict[str, Figure], placed: set[str]) -> bool:
+    """Whether the front and side views can be compared in height: on their planes, or upright on like sheets."""
+    if not {"front", "side"} <= set(figures):
+        return False
+    front, side = figures["front"], figures["side"]
+    upright = front.to_source[1, 1] > 0 and side.to_source[1, 1] > 0
+    on_planes = len(placed - {"top"})
+    return bool(upright and (on_planes == 2 or (not on_planes and front.paper_px == side.paper_px)))
+
+
 def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] = read_figure) -> Drawing:
     """Read and register the `sketches`, which are keyed by view."""
     sketches = {
@@ -110,7 +122,10 @@ def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] =
         figures = by_one_hand(figures)
     turns = {view: s.turn for view, s in sketches.items() if s.turn is not None and view not in placed}
     figures |= {view: figures[view].turned(turn) for view, turn in turns.items()}
-    figures, notes = orient(figures, set(figures) - placed - set(turns))
+    figures, notes = orient(close_bays(figures, sketches), set(figures) - placed - set(turns))
+    if _level(figures, placed):
+        figures, added = add_omitted_part(figures)
+        notes += added
 
     boxes = {view: np.sort(raster.apply(f.to_source, f.box), axis=0) for view, f in figures.items() if view in placed}
     sizes = {view: np.ptp(f.box, axis=0) * np.abs(f.to_source[:2, :2]).max() for view, f in figures.items()}

@@ -1,5 +1,6 @@
 """One view's figure: its ink, the area that it encloses, and its outline through the middle of the pen."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,6 +19,8 @@ from .tremor import intended_box, steadied, trembles
 FIGURE_PX, MARGIN_PX = 512, 24
 #: A single line becomes a limb as thick as the pen, but of no smaller radius than this.
 THINNEST_LIMB_PX = 2.0
+#: Ink that reaches beyond the body by more than the first figure is a tip, and counts up to the second.
+TIP_PX = (0.4, 4)
 FINE_PEN_PX, WIDEST_PEN_PX = 4, 40
 
 
@@ -74,6 +77,13 @@ class Figure:
         cells = self.cells.ravel()
         return np.bincount(cells, picture.ravel()) / np.bincount(cells).clip(1)
 
+    def marked_pixels(self, marks: Iterable[tuple[float, float, bool]]) -> Iterator[tuple[tuple[int, int], bool]]:
+        """The row and column of each of a sketch's `marks` that is on this figure's page, and whether it is a hole."""
+        for right, up, is_hole in marks:
+            column, row = raster.apply(np.linalg.inv(self.to_source), np.array([right, up])).astype(int)
+            if 0 <= row < self.filled.shape[0] and 0 <= column < self.filled.shape[1]:
+                yield (row, column), is_hole
+
     def with_holes(self, holes: Array) -> "Figure":
         """This figure less the cells for which `holes` is true."""
         if not holes[1:].any():
@@ -128,7 +138,10 @@ class Figure:
         for side, axis in np.ndindex(2, 2):
             last = int(box[side, axis]) - side
             box[side, axis] += (2 * side - 1) * np.median(shift.take(last, 1 - axis)[core.take(last, 1 - axis)])
-        return box
+        # The pen's two sides run together before a sharp tip, so the body ends short of it.
+        outward = np.array([[-1], [1]])
+        beyond = outward * (raster.bounds(self.filled) - box) - self.pen_px / 2
+        return box + outward * beyond.clip(max=TIP_PX[1]) * (beyond > TIP_PX[0])
 
     @cached_property
     def distance(self) -> Array:

@@ -32,6 +32,12 @@ def bare_lines(filled: Array, pen_px: float) -> Array:
     return filled & ~raster.grow(raster.shrink(filled, reach), reach + 1)
 
 
+def loose_ends(filled: Array, pen_px: float) -> Array:
+    """(k, 2) the rows and columns at which bare lines end."""
+    ends = raster.tips(filled, round(pen_px) + 2)
+    return ends[bare_lines(filled, pen_px)[tuple(ends.T)]]
+
+
 def fill_outline(marked: Array, pen_px: float, size_px: float) -> Array:
     """All that `marked` encloses, or would if its gaps were closed."""
     filled = raster.fill(marked)

@@ -47,10 +47,8 @@ def open_holes(drawing: Drawing, solid: dict[str, Array]) -> Drawing:
         if figure.page.opaque is not None:
             holes = figure.cell_means(figure.page.opaque) < 0.5
         overruled = np.zeros_like(holes)
-        for right, up, is_hole in drawing.sketches[view].marks:
-            column, row = raster.apply(np.linalg.inv(figure.to_source), np.array([right, up])).astype(int)
-            if 0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]:
-                holes[cells[row, column]], overruled[cells[row, column]] = is_hole, not is_hole
+        for spot, is_hole in figure.marked_pixels(drawing.sketches[view].marks):
+            holes[cells[spot]], overruled[cells[spot]] = is_hole, not is_hole
         figures[view] = figure.with_holes(holes)
         if overruled[1:].any():
             # The network would still take the line round a cell marked solid for the rim of a hole.

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..frame import Array
 from . import raster
-from .gaps import bare_lines
+from .gaps import loose_ends
 
 #: Radii of the balls that sweep the paper round the figure and leave the pockets, as shares of the figure's size.
 BALLS = (0.005, 0.012, 0.03)
@@ -34,8 +34,7 @@ def _leaks(paper: Array, clearance: Array, near_end: Array, ball: float) -> Arra
 def close_pockets(filled: Array, pen_px: float, size_px: float) -> Array:
     """`filled` and each pocket that is a leak."""
     ends = np.zeros_like(filled)
-    ends[tuple(raster.tips(filled, round(pen_px) + 2).T)] = True
-    ends &= bare_lines(filled, pen_px)
+    ends[tuple(loose_ends(filled, pen_px).T)] = True
     if not ends.any():
         return filled
     margin = int(BALLS[-1] * size_px) + 2

@@ -85,6 +85,17 @@ def tips(mask: Array, reach: int) -> Array:
     return np.concatenate(found)
 
 
+def convex_hull(mask: Array) -> Array:
+    """(k, 2) the rows and columns of the corners of the set pixels' convex hull, in order."""
+    return cv2.convexHull(np.concatenate(contours(mask, holes=False)))[:, 0, ::-1]
+
+
+def with_line(mask: Array, ends: Array, width_px: float = 1) -> Array:
+    """`mask` and a straight line between two `ends`, which are rows and columns."""
+    start, end = ends[:, ::-1].tolist()
+    return cv2.line(mask.astype(np.uint8), start, end, (1,), max(round(width_px), 1)).view(bool)
+
+
 def bounds(mask: Array) -> Array:
     """[[left, bottom], [right, top]] of the set pixels' outer edges."""
     columns, rows = np.flatnonzero(mask.any(axis=0)), np.flatnonzero(mask.any(axis=1))
