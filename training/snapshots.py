@@ -9,6 +9,7 @@ from PIL import Image
 from ..engine.data import OrthosketchError
 from ..engine.frame import CANVAS_PX, Array
 from ..engine.network.field import Field
+from ..engine.network.shape import Shape
 from ..engine.network.tracing import CLEARANCE, NORMAL, TRACED, trace
 from ..engine.network.volume import evaluate
 from .dice import Dice
@@ -29,7 +30,8 @@ def save_snapshot(field: Field, records: Array, path: Path) -> None:
         one = Records.load(records, index, dice.device)
         sketches = draw_sketches(one, Poses.plain(1, (True, True, False)), 0, dice)[0]
         try:
-            view = trace(evaluate(field, sketches, field.encode(sketches), False), sketches, [CAMERA])[0][0].cpu()
+            grid = evaluate(Shape(field, field.encode(sketches)), sketches, False)
+            view = trace(grid, sketches, [CAMERA])[0][0].cpu()
             shape = torch.where((view[TRACED] > 0) & (view[CLEARANCE] == 0), (view[NORMAL] + 1) / 2, 1).movedim(0, -1)
         except OrthosketchError:  # The field left this shape empty.
             shape = torch.ones(1, 1)

@@ -10,6 +10,7 @@ from ..engine.frame import CAMERAS, CANVAS_PX, Array
 from ..engine.network.features import SketchBatch
 from ..engine.network.field import Field
 from ..engine.network.paper import PAPER_RADIUS
+from ..engine.network.shape import Shape
 from ..engine.network.tracing import CHANNELS, TRACED, trace
 from ..engine.network.volume import evaluate
 from ..engine.symmetry import is_symmetric
@@ -56,7 +57,8 @@ def _pairs(field: Field, corpus: Array, recipes: list[Recipe], dice: Dice) -> Te
         sketches, (caster,) = _posed(corpus, recipes, 1, dice)
     symmetric = is_symmetric(sketches.ink[0].cpu().numpy(), sketches.outline[0].cpu().numpy())
     cameras = dice.rng.choice(len(CAMERAS), VIEWS_PER_SHAPE, replace=False)
-    traced, radius = trace(evaluate(field, sketches, field.encode(sketches), symmetric), sketches, cameras.tolist())
+    grid = evaluate(Shape(field, field.encode(sketches)), sketches, symmetric)
+    traced, radius = trace(grid, sketches, cameras.tolist())
     truth = _true_maps(caster, CAMERAS[cameras], traced.shape[-1], radius)
     return torch.cat([traced.movedim(1, -1).cpu(), truth], dim=-1).half()
 

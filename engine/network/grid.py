@@ -34,3 +34,13 @@ def read(volume: Tensor, at: Tensor) -> Tensor:
     """`volume` (c, z, y, x) interpolated at (k, 3) in [-1, 1], as (k, c)."""
     dealt = torch.cat([at, at.new_zeros(-len(at) % HANDS, 3)]).unflatten(0, (HANDS, -1))
     return sample(volume.expand(HANDS, *volume.shape), dealt).flatten(0, 1)[: len(at)]
+
+
+def doubled(volume: Tensor) -> Tensor:
+    """Trilinear upsampling, an axis at a time, which is several times as fast as torch's own."""
+    for axis in (2, 1, 0):
+        count = volume.shape[axis]
+        padded = torch.cat([volume.narrow(axis, 0, 1), volume, volume.narrow(axis, count - 1, 1)], axis)
+        halves = [volume.lerp(padded.narrow(axis, start, count), 0.25) for start in (0, 2)]
+        volume = torch.stack(halves, axis + 1).flatten(axis, axis + 1)
+    return volume

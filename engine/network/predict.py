@@ -22,6 +22,7 @@ from .judge import Graphs
 from .layers import double
 from .model import FieldNetwork, Network
 from .paper import PAPER_RADIUS
+from .shape import Shape
 from .tracing import CLEARANCE, TRACED, trace
 from .volume import LEVELS, Levels, evaluate
 
@@ -89,14 +90,16 @@ def _window(traced: Tensor) -> tuple[slice, slice]:
 
 def _grid(network: FieldNetwork, drawing: Drawing, symmetric: bool, levels: Levels = LEVELS) -> Grid:
     # The pass that found the holes will do to guess a third view. In a lone view, a hole makes a ball a ring.
-    seen = drawing if len(drawing.figures) == 1 else drawing.without_holes or drawing
-    sketches, first = _batch(network, drawing), _encoded(network, seen)
+    lone = len(drawing.figures) == 1
+    sketches, first = _batch(network, drawing), _encoded(network, drawing if lone else drawing.without_holes or drawing)
     encoding = completed(network.field, sketches, first, symmetric)
     if encoding is None:
         return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
     if encoding is first:
-        encoding = _encoded(network, drawing)
-    return evaluate(network.field, sketches, encoding, symmetric, levels)
+        shape = Shape(network.field, _encoded(network, drawing))
+    else:
+        shape = Shape(network.field, encoding, None if lone else first)
+    return evaluate(shape, sketches, symmetric, levels)
 
 
 def _channels(network: FieldNetwork, drawing: Drawing, symmetric: bool) -> tuple[Tensor, float]:

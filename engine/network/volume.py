@@ -7,8 +7,8 @@ from torch.nn import functional
 from ..frame import CANVAS_PX, CANVAS_RADIUS, GRID_AXIS, VIEW_AXES, VIEWS
 from .doubt import settle
 from .features import SketchBatch
-from .field import Encoding, Field
-from .grid import Grid, read
+from .grid import Grid, doubled, read
+from .shape import Shape
 from .valleys import reach_floors
 
 Levels = tuple[tuple[int, float], ...]
@@ -30,11 +30,6 @@ SPINE_SLOPE = 0.4
 NEARLY_LEAST, DEEPEST_STRUT = 0.01, 0.15
 #: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
 FRINGE = 0.05
-#: The field is raised by this much, in shape units. That hardly moves a surface that it is sure of, and trims the
-#: doubtful parts, which are more often wrong than right.
-CAUTION = 0.002
-#: Points per call of the MLP. Its activations then stay in the CPU's cache.
-CHUNK_POINTS = 8192
 
 
 def _extruded(pictures: list[Tensor]) -> Tensor:
@@ -81,33 +76,11 @@ def _cropped(outlines: Tensor) -> list[Tensor]:
     return [outline[spans[up], spans[right]] for outline, (right, up) in zip(outlines, VIEW_AXES.values(), strict=True)]
 
 
-def _doubled(volume: Tensor) -> Tensor:
-    """Trilinear upsampling, an axis at a time, which is several times as fast as torch's own."""
-    for axis in (2, 1, 0):
-        count = volume.shape[axis]
-        padded = torch.cat([volume.narrow(axis, 0, 1), volume, volume.narrow(axis, count - 1, 1)], axis)
-        halves = [volume.lerp(padded.narrow(axis, start, count), 0.25) for start in (0, 2)]
-        volume = torch.stack(halves, axis + 1).flatten(axis, axis + 1)
-    return volume
-
-
 def _twice(picture: Tensor) -> Tensor:
     return functional.interpolate(picture[None, None], scale_factor=2.0, mode="bilinear")[0, 0]
 
 
-def _query(field: Field, encoding: Encoding, points: Tensor) -> tuple[Tensor, Tensor]:
-    distance, normals = field.query(encoding, points[None])
-    return distance[0] + CAUTION, normals[0]
-
-
-def _ask(field: Field, encoding: Encoding, grid: Grid, cells: Tensor) -> None:
-    """Fill in the field's answers at the flat indices `cells`."""
-    for chunk in cells.split(CHUNK_POINTS if cells.is_cpu else len(cells) + 1) if len(cells) else ():
-        grid.distance.view(-1)[chunk], normals = _query(field, encoding, grid.centres(chunk))
-        grid.normals.flatten(1)[:, chunk] = functional.normalize(normals, dim=1).T
-
-
-def _refine(field: Field, encoding: Encoding, grid: Grid, cells: Tensor, coarser: Grid, doubt: Tensor) -> Tensor:
+def _refine(shape: Shape, grid: Grid, cells: Tensor, coarser: Grid, doubt: Tensor) -> Tensor:
     """Ask about those `cells` where the `coarser` grid is neither smooth nor in `doubt`, and return them."""
     at, distance = grid.centres(cells) / grid.reach(), grid.distance.view(-1)
     normals, trust = read(coarser.normals, at), (MOST_DOUBT - read(doubt[None], at)[:, 0]) / DOUBT_FADE
@@ -116,7 +89,7 @@ def _refine(field: Field, encoding: Encoding, grid: Grid, cells: Tensor, coarser
     asked = ((normals.norm(dim=1) <= SMOOTH) & (trust > 0)).nonzero()[:, 0]
     cells = cells[asked]
     settled = distance[cells]
-    _ask(field, encoding, grid, cells)
+    shape.fill(grid, cells)
     distance[cells] = settled.lerp(distance[cells], trust[asked].clamp(max=1))
     return cells
 
@@ -129,14 +102,8 @@ def _symmetrise(grid: Grid) -> None:
     grid.normals.lerp_(mirrored, 0.5)
 
 
-def evaluate(
-    field: Field,
-    sketches: SketchBatch,
-    encoding: Encoding,
-    symmetric: bool,
-    levels: Levels = LEVELS,
-) -> Grid:
-    """The shape that the `encoding` of one set of `sketches` stands for."""
+def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Levels = LEVELS) -> Grid:
+    """The `shape` that one set of `sketches` stands for, on a grid."""
     outlines, drawn = _cropped(sketches.outline[0]), sketches.drawn[0]
     grid: Grid | None = None
     lowered: list[Tensor] = []
@@ -144,16 +111,16 @@ def evaluate(
     for cells, band in levels:
         pitch, pixels = 2 * CANVAS_RADIUS / cells, CANVAS_PX // cells
         hull = _extruded([-functional.max_pool2d(-outline[None], pixels)[0] - HULL_MARGIN for outline in outlines])
-        distance = hull.clamp(min=0) if grid is None else torch.maximum(_doubled(grid.distance), hull)
+        distance = hull.clamp(min=0) if grid is None else torch.maximum(doubled(grid.distance), hull)
         lowest = distance - _extruded([_twice(picture) for picture in lowered]) if lowered else distance
         near = ((distance > -band) & (lowest < band) & (hull < 1.5 * pitch)).flatten().nonzero()[:, 0]
         coarser, grid = grid, Grid(distance, distance.new_zeros(*distance.shape, 3).movedim(-1, 0), pitch)
         if coarser and cells == LEVELS[-1][0]:
-            near = _refine(field, encoding, grid, near, coarser, doubt)
+            near = _refine(shape, grid, near, coarser, doubt)
         else:
-            _ask(field, encoding, grid, near)
+            shape.survey(grid, near)
         if cells == levels[-1][0]:
-            reach_floors(grid, near, lambda points: _query(field, encoding, points)[0])
+            reach_floors(grid, near, lambda points: shape.at(points)[0])
         torch.maximum(distance, hull, out=distance)
         if symmetric:
             _symmetrise(grid)
