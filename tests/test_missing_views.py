@@ -6,8 +6,13 @@ import torch
 from orthosketch.engine import Sketch, reconstruct
 from orthosketch.engine.frame import CANVAS_PX, CANVAS_RADIUS, VIEWS, pixel_centres
 from orthosketch.engine.network.features import SketchBatch
+from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.network.guessing import likeliest_outline
+from orthosketch.engine.network.hollows import fill_doubtful
 from orthosketch.engine.network.inflation import inflate
+from orthosketch.engine.network.model import load_network
+from orthosketch.engine.network.shape import Shape
+from orthosketch.engine.network.volume import evaluate
 from orthosketch.engine.sketches.drawing import prepare
 from paper import box, line, oval, pixels
 from solids import assert_solid, judged
@@ -71,3 +76,38 @@ def test_one_view_of_a_ring_marked_open_has_one_hole(hole):
     mesh = judged(reconstruct(Sketch(strokes=(oval(), oval(hole, hole)), marks=((0, 0, True),))))
     assert mesh.euler_number == 0
     assert mesh.extents[1] < 1.2
+
+
+def test_a_hollow_in_doubt_is_filled_and_a_sure_one_is_kept():
+    z, y, x = torch.meshgrid(*[torch.from_numpy(pixel_centres(64, CANVAS_RADIUS)).float()] * 3, indexing="ij")
+    hull = torch.stack([x, y, z]).abs().amax(dim=0) - 0.9
+    faint, sure = (0.35 - torch.stack([x - middle, y, z - 0.9]).norm(dim=0) for middle in (-0.45, 0.45))
+    grid = Grid(torch.stack([hull, 0.03 * faint, sure]).amax(dim=0), torch.zeros(3, 64, 64, 64), CANVAS_RADIUS / 32)
+    fill_doubtful(grid, hull)
+    assert (grid.distance[(faint > 0) & (hull < 0)] < 0).all()
+    assert (grid.distance[sure > 0] > 0).all()
+    lid = (faint > 0.1) & (hull < 0) & (hull > -0.05)
+    assert grid.normals[:, lid].mean(dim=1) == pytest.approx([0, 0, 1], abs=0.05)
+
+
+def test_a_plain_house_has_no_gash_under_its_gable():
+    front = (
+        line((-0.95, 0.2), (0, 0.9), (0.95, 0.2), (-0.95, 0.2)),
+        box(0.8, 0.5, (0, -0.3)),
+        box(0.2, 0.3, (0, -0.5)),
+    )
+    mesh = reconstruct(pixels(*front), pixels(box(1, 0.35, (0, 0.55)), box(0.9, 0.5, (0, -0.3))))
+    x, y, z = mesh.vertices.T
+    gables = np.abs(y[(np.abs(x) < 0.3) & (z > 0.25) & (z < 0.5)])
+    assert gables == pytest.approx(1, abs=0.02)
+
+
+def test_a_guess_is_hedged_with_the_answer_from_before_it():
+    field, sketches = load_network().field, batch(front=box(), side=box())
+    with torch.inference_mode():
+        before, guessed = field.encode(sketches), field.encode(batch(front=box(), side=box(), top=oval()))
+        shapes = Shape(field, before), Shape(field, guessed), Shape(field, guessed, before)
+        first, second, hedged = (evaluate(shape, sketches, False).distance[64, 14:20, 14:20] for shape in shapes)
+    assert (second - first).min() > 0.02
+    assert (hedged > first).all()
+    assert (hedged < second).all()

@@ -8,6 +8,7 @@ from ..frame import CANVAS_PX, CANVAS_RADIUS, GRID_AXIS, VIEW_AXES, VIEWS
 from .doubt import settle
 from .features import SketchBatch
 from .grid import Grid, doubled, read
+from .hollows import fill_doubtful
 from .shape import Shape
 from .valleys import reach_floors
 
@@ -126,10 +127,11 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
             _symmetrise(grid)
         if cells == LEVELS[-2][0]:
             doubt = settle(grid)
-        lowered = [
-            _shortfall(distance, view, functional.avg_pool2d(outline[None], pixels)[0], pitch) * drawn[k]
-            for k, (view, outline) in enumerate(zip(VIEWS, outlines, strict=True))
-        ]
+        exact = [functional.avg_pool2d(outline[None], pixels)[0] for outline in outlines]
+        # A top view shows a hollow's rim, so it is not left to a guess.
+        if cells == levels[-1][0] and not drawn[VIEWS.index("top")]:
+            fill_doubtful(grid, _extruded(exact))
+        lowered = [_shortfall(distance, view, exact[k], pitch) * drawn[k] for k, view in enumerate(VIEWS)]
     assert grid
     torch.maximum(distance.sub_(_extruded(lowered)), hull + (HULL_MARGIN - LOWERED_MARGIN), out=distance)
     # Close what reaches the grid's border.

@@ -1,0 +1,59 @@
+"""Fill the hollows that the field only half believes in.
+
+No silhouette shows whether a box is open or a gable is set back. At about even odds the field makes a lumpy dent,
+which is neither.
+"""
+
+import numpy as np
+import torch
+from scipy import ndimage
+from torch import Tensor
+
+from ..frame import Array
+from .grid import Grid
+
+#: Hollows are looked for on nodes about this far apart, and this deep inside the hull, in shape units.
+SPACING, INSET = 0.034, 0.008
+#: A hollow is in doubt if the field's mean distance in it, in shape units, and its mean slope are below these.
+FAINT, SHALLOW = 0.01, 0.4
+#: It is no rounded edge if it has so many nodes, and this share of them lies between solid ones.
+FEWEST_NODES, WALLED = 50, 0.95
+
+
+def _between(solid: Array) -> Array:
+    """The nodes that have a `solid` one on both sides along some axis."""
+    counts = (solid.cumsum(axis, np.uint8) for axis in range(3))
+    return np.logical_or.reduce([(count > 0) & (count < count.take([-1], axis)) for axis, count in enumerate(counts)])
+
+
+def _slopes(volume: Tensor, nodes: Tensor) -> Tensor:
+    """(3, k) the change per cell along X, Y and Z at `nodes` (k, 3) of a `volume`."""
+    strides, flat = nodes.new_tensor(volume.stride()), volume.view(-1)
+    at = (nodes * strides).sum(dim=1)
+    ahead, behind = (flat[(at + way * strides.flip(0)[:, None]).clamp(0, len(flat) - 1)] for way in (1, -1))
+    return (ahead - behind) / 2
+
+
+def fill_doubtful(grid: Grid, hull: Tensor) -> None:
+    """Give such hollows the distance and the normals of the visual `hull`, which is sampled like the `grid`."""
+    step = round(SPACING / grid.pitch)
+    distance, inside = (volume[::step, ::step, ::step].cpu().numpy() for volume in (grid.distance, hull < -INSET))
+    empty = inside & (distance > 0)
+    hollows, count = ndimage.label(empty)
+    nodes = torch.from_numpy(step * np.argwhere(empty)).to(hull.device)
+    slopes = _slopes(grid.distance, nodes).norm(dim=0).cpu().numpy() / grid.pitch
+    size, total, slope, walled = (
+        np.bincount(hollows[empty], weights, count + 1)
+        for weights in (None, distance[empty], slopes, _between(distance <= 0)[empty])
+    )
+    doubtful = (total < FAINT * size) & (slope < SHALLOW * size) & (size >= FEWEST_NODES) & (walled > WALLED * size)
+    if not doubtful.any():
+        return
+    # What is in the skin of the hull goes with the hollow beneath it, but other hollows are left alone.
+    found = doubtful[hollows]
+    found = ndimage.maximum_filter(found, 5) & ~ndimage.maximum_filter(empty & ~found, 3) | found
+    for axis in range(3):
+        found = found.repeat(step, axis)
+    filled = torch.from_numpy(found).to(hull.device) & (hull < grid.distance)
+    grid.distance[filled] = hull[filled]
+    grid.normals[:, filled] = _slopes(hull, filled.nonzero()) / grid.pitch
