@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ..frame import Array
 from . import raster
-from .centring import outward_shift
+from .centring import out_to_tips, outward_shift
 from .gaps import fill_outline, join_doubled, necks, overshoots
 from .ink import LINE, Page
 from .pockets import close_pockets
@@ -19,8 +19,6 @@ from .tremor import intended_box, steadied, trembles
 FIGURE_PX, MARGIN_PX = 512, 24
 #: A single line becomes a limb as thick as the pen, but of no smaller radius than this.
 THINNEST_LIMB_PX = 2.0
-#: Ink that reaches beyond the body by more than the first figure is a tip, and counts up to the second.
-TIP_PX = (0.4, 4)
 FINE_PEN_PX, WIDEST_PEN_PX = 4, 40
 
 
@@ -138,10 +136,7 @@ class Figure:
         for side, axis in np.ndindex(2, 2):
             last = int(box[side, axis]) - side
             box[side, axis] += (2 * side - 1) * np.median(shift.take(last, 1 - axis)[core.take(last, 1 - axis)])
-        # The pen's two sides run together before a sharp tip, so the body ends short of it.
-        outward = np.array([[-1], [1]])
-        beyond = outward * (raster.bounds(self.filled) - box) - self.pen_px / 2
-        return box + outward * beyond.clip(max=TIP_PX[1]) * (beyond > TIP_PX[0])
+        return out_to_tips(box, self.page.ink, self.filled, self.pen_px) if self.pen_px else box
 
     @cached_property
     def distance(self) -> Array:
