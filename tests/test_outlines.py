@@ -163,11 +163,6 @@ def test_overshoots_are_trimmed_and_an_aerial_is_kept():
     assert bounds == pytest.approx(np.array([[-1, -0.5], [1, 0.62]]), abs=0.025)
 
 
-def test_the_box_reaches_a_sharp_tip():
-    drawing = prepare({"front": Sketch(strokes=(line((-1, 0), (0.2, 0.25), (1, 0), (0.2, -0.25), (-1, 0)),))})
-    assert drawing.scale == pytest.approx(1, abs=0.003)
-
-
 def test_a_doubled_stroke_is_no_limb():
     solid, _ = read(image=pixels(oval(0.9, 0.9), oval(0.95, 0.95, start=-0.4, end=0.4)))
     assert solid(0.925, 0)

@@ -9,10 +9,6 @@ from . import raster
 MOST_SHIFT_PX = 0.75
 #: The shift is averaged along the outline over about this many pixels.
 BLUR_PX = 2.0
-#: Ink that reaches beyond a box by more than the first figure is a tip, and counts up to the second.
-LEAST_TIP_PX, LONGEST_TIP_PX = 0.6, 4
-#: A pen is measured with its grey fringe, which is this wide on each side.
-FRINGE_PX = 0.3
 
 
 def outward_shift(distance: Array, ink: Array, pen_px: float) -> Array:
@@ -28,14 +24,3 @@ def outward_shift(distance: Array, ink: Array, pen_px: float) -> Array:
         return np.zeros_like(distance)
     excess = raster.blur(length * (outer - np.percentile(whole[on_line], 30) / 2), BLUR_PX) / weight
     return excess.clip(-MOST_SHIFT_PX, MOST_SHIFT_PX)
-
-
-def out_to_tips(box: Array, ink: Array, filled: Array, pen_px: float) -> Array:
-    """A body's `box`, widened to the pen's middle at sharp tips, where its two sides run together."""
-    ink, edges, outward = ink * raster.grow(filled, 1), raster.bounds(filled), np.array([[-1], [1]])
-    for side, axis in np.ndindex(2, 2):
-        # Of the five pixels round the edge, three are inside it. Their grey tells where the ink ends.
-        first = max(int(edges[side, axis]) - 2 - side, 0)
-        edges[side, axis] += outward[side, 0] * (ink.max(axis=axis)[first : first + 5].sum() - 3)
-    beyond = outward * (edges - box) - (pen_px / 2 - FRINGE_PX)
-    return box + outward * beyond.clip(max=LONGEST_TIP_PX) * (beyond > LEAST_TIP_PX)

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ..frame import Array
 from . import raster
-from .centring import out_to_tips, outward_shift
+from .centring import outward_shift
 from .gaps import fill_outline, join_doubled, necks, overshoots
 from .ink import LINE, Page
 from .pockets import close_pockets
@@ -136,7 +136,7 @@ class Figure:
         for side, axis in np.ndindex(2, 2):
             last = int(box[side, axis]) - side
             box[side, axis] += (2 * side - 1) * np.median(shift.take(last, 1 - axis)[core.take(last, 1 - axis)])
-        return out_to_tips(box, self.page.ink, self.filled, self.pen_px) if self.pen_px else box
+        return box
 
     @cached_property
     def distance(self) -> Array:
