@@ -205,6 +205,14 @@ def test_a_belt_a_lid_or_a_smile_cuts_nothing_off(inner):
     assert solid(0, -0.9)
 
 
+@pytest.mark.parametrize("pen", [2, 3, 4, 6])
+@pytest.mark.parametrize("stride", [0.15, 0.35, 0.6])
+def test_a_stick_figure_holds_together_at_its_joints(pen, stride):
+    body = oval(0.2, 0.2, (0, 0.75)), line((0, 0.55), (0, -0.2)), line((-0.6, 0.1), (0, 0.4), (0.6, 0.1))
+    figure = prepare({"front": Sketch(pixels(*body, line((-stride, -1), (0, -0.2), (stride, -1)), pen=pen))})
+    assert raster.label(figure.figures["front"].distance < 0)[1] == 1
+
+
 def _mismatch(sketches, clean):
     ours, theirs = (prepare({view: Sketch(image) for view, image in s.items()}) for s in (sketches, clean))
     return ((ours.canvas[1] < 0) ^ (theirs.canvas[1] < 0)).sum() / (theirs.canvas[1] < 0).sum(), ours.notes
