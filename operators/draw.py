@@ -67,7 +67,7 @@ class ORTHOSKETCH_OT_toggle_view(Verb):
 
 
 class ORTHOSKETCH_OT_mark_region(Verb):
-    """Settle whether a closed region is a hole or solid"""
+    """Settle whether a region is a hole or solid"""
 
     bl_idname = "orthosketch.mark_region"
     bl_label = "Mark Region"
@@ -77,7 +77,9 @@ class ORTHOSKETCH_OT_mark_region(Verb):
 
     @classmethod
     def description(cls, context: Context, properties: "ORTHOSKETCH_OT_mark_region") -> str:
-        return f"Then click a closed region of the drawing to make it {'a hole' if properties.hole else 'solid'}"
+        if properties.hole:
+            return "Then click a closed region of the drawing to make it a hole"
+        return "Then click a region of the drawing to make it solid. An open one is closed by a straight line"
 
     def run(self, context: Context) -> None:
         root = active_set(context)
@@ -89,7 +91,7 @@ class ORTHOSKETCH_OT_mark_region(Verb):
         if not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
         context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set("Click a closed region. Esc cancels")
+        context.workspace.status_text_set("Click a region of the drawing. Esc cancels")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

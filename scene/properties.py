@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 
 
 class OrthosketchMark(PropertyGroup):
-    """A click that settles whether a closed region is a hole."""
+    """A click that settles whether a region is a hole."""
 
     location: FloatVectorProperty(name="Location", description="Right and up on the plane", size=2)
     hole: BoolProperty(name="Hole", description="The region is a hole rather than solid")

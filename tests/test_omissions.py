@@ -2,20 +2,24 @@
 
 import numpy as np
 import pytest
-from orthosketch.engine import Sketch, reconstruct
+import trimesh
+from orthosketch.engine import Mesh, Sketch, reconstruct
+from orthosketch.engine.data import SnapOptions
 from orthosketch.engine.sketches.drawing import prepare
+from orthosketch.engine.snapping.refine import refine
 from paper import box, line, oval, pixels, read
 from solids import assert_solid, judged
 
 WALLS = (box(1, 0.3, (0, 0.5)), line((-0.8, 0.2), (-0.8, -0.8)), line((0.8, 0.2), (0.8, -0.8)))
 DOOR, WINDOW = line((-0.1, -0.8), (-0.1, -0.4), (0.1, -0.4), (0.1, -0.8)), box(0.2, 0.2, (0, -0.3))
+LOOSE_LEG = line((0.1, 0.12), (0.25, -0.8))
 TREE = (oval(0.7, 0.6, (0, 0.4)), line((-0.15, -0.18), (-0.2, -1)), line((0.15, -0.18), (0.2, -1)))
 BLOCK = box(0.6, 0.5, (0, -0.4))
 AERIAL, CHIMNEY = line((0.3, 0.1), (0.3, 0.8)), box(0.1, 0.35, (0.3, 0.45))
 
 
 @pytest.mark.parametrize("as_image", [False, True])
-@pytest.mark.parametrize(("inside", "closed"), [((), False), ((DOOR,), True), ((WINDOW,), True)])
+@pytest.mark.parametrize(("inside", "closed"), [((), False), ((DOOR,), True), ((WINDOW,), True), ((LOOSE_LEG,), False)])
 def test_two_lines_are_walls_only_with_something_between_them(inside, closed, as_image):
     solid, bounds = read(image=pixels(*WALLS, *inside)) if as_image else read(*WALLS, *inside)
     assert solid(0.5, -0.6) == closed
@@ -51,6 +55,15 @@ def test_a_solid_mark_fills_a_notch_that_has_no_loose_end():
 def test_a_solid_mark_beside_the_figure_changes_nothing(spot):
     plain, marked = (prepare({"front": Sketch(strokes=TREE, marks=marks)}) for marks in ((), ((*spot, False),)))
     assert (plain.canvas[1] == marked.canvas[1]).all()
+
+
+def test_open_strokes_for_snapping_get_no_base_line():
+    ball = trimesh.creation.icosphere(4)
+    arch, inner = oval(1.08, 1.08, start=-0.7, end=np.pi + 0.7), oval(0.2, 0.1, start=0, end=2)
+    drawing = prepare({"front": Sketch(strokes=(arch, inner))})
+    assert drawing.figures["front"].cells.any()
+    heights = refine(Mesh(ball.vertices, ball.faces), drawing, SnapOptions()).vertices[:, 2]
+    assert heights.min() < -0.95
 
 
 def test_steps_that_lead_away_from_the_figure_are_no_specks():

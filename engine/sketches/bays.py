@@ -21,6 +21,8 @@ REACH_PX = round(0.01 * FIGURE_PX)
 GROUND_PX = 0.06 * FIGURE_PX
 #: A part stands in a bay if this share of it does.
 WITHIN = 0.7
+#: It spans this share of the square on its length, which a leg that misses its body does not.
+BROAD = 0.25
 #: Only so many loose ends are tried for a mark, the nearest first.
 MOST_ENDS = 8
 
@@ -38,17 +40,26 @@ def _base_line(figure: Figure) -> Array | None:
     return feet[[feet[:, 1].argmin(), feet[:, 1].argmax()]] if len(feet) > 1 else None
 
 
+def _is_broad(part: Array) -> bool:
+    rows, columns = raster.convex_hull(part).T
+    area = abs(rows @ np.roll(columns, 1) - columns @ np.roll(rows, 1)) / 2
+    return bool(area > BROAD * max(np.ptp(rows), np.ptp(columns), GROUND_PX) ** 2)
+
+
 def _holds_a_part(filled: Array, side: Array) -> bool:
-    """Whether something stands behind a `side` without touching its walls."""
+    """Whether something broad stands behind a `side` without touching its walls."""
     parts = raster.label(raster.grow(filled, REACH_PX))[0] * filled
     walls = np.isin(parts, parts[tuple(side.T)])
     sizes = np.bincount(parts.ravel())
-    return bool((np.bincount(parts[_behind(walls, side) & filled & ~walls], None, len(sizes)) > WITHIN * sizes).any())
+    within = np.bincount(parts[_behind(walls, side) & filled & ~walls], None, len(sizes)) > WITHIN * sizes
+    return any(_is_broad(parts == part) for part in np.flatnonzero(within))
 
 
 def _side_round(figure: Figure, spot: tuple[int, int]) -> Array | None:
     """The shortest side between loose ends that encloses a `spot`, or else that side of the convex hull."""
     ends, hull = loose_ends(figure.filled, figure.pen_px), raster.convex_hull(figure.filled)
+    if not raster.in_polygon(hull, spot):
+        return None
     ends = ends[np.linalg.norm(ends - spot, axis=1).argsort()[:MOST_ENDS]]
     for pairs in (combinations(ends, 2), zip(hull, np.roll(hull, 1, axis=0), strict=True)):
         for side in sorted(map(np.array, pairs), key=lambda side: np.hypot(*np.ptp(side, axis=0))):
@@ -61,7 +72,8 @@ def _with_side(figure: Figure, side: Array) -> Figure:
     """The side is not inked, so that a Hole mark opens the bay again."""
     rims = raster.with_line(figure.filled & ~raster.shrink(figure.filled, round(figure.pen_px)), side, figure.pen_px)
     traced = Figure.trace(replace(figure.page, ink=np.maximum(figure.page.ink, rims)), figure.to_source)
-    return replace(figure, filled=traced.filled | figure.filled, pen_px=traced.pen_px)
+    pen_px = traced.pen_px if figure.pen_px else 0
+    return replace(figure, filled=traced.filled | figure.filled, pen_px=pen_px, as_drawn=figure.as_drawn or figure)
 
 
 def close_bays(figures: dict[str, Figure], sketches: dict[str, Sketch]) -> dict[str, Figure]:

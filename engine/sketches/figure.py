@@ -32,6 +32,7 @@ class Figure:
     to_source: Array  #: (3, 3) from these pixels to plane coordinates, or to the image's own pixels
     paper_px: tuple[int, ...] = ()  #: the image's own width and height
     steady: bool = False  #: known to be drawn without tremor, however restless its outline is
+    as_drawn: "Figure | None" = None  #: this figure before a missing side was added
 
     @classmethod
     def trace(cls, page: Page, to_source: Array) -> "Figure":

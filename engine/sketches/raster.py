@@ -90,6 +90,11 @@ def convex_hull(mask: Array) -> Array:
     return cv2.convexHull(np.concatenate(contours(mask, holes=False)))[:, 0, ::-1]
 
 
+def in_polygon(corners: Array, spot: tuple[int, int]) -> bool:
+    """Whether a `spot` lies inside the polygon with these `corners` (k, 2)."""
+    return cv2.pointPolygonTest(corners.astype(np.float32), (float(spot[0]), float(spot[1])), False) > 0
+
+
 def with_line(mask: Array, ends: Array, width_px: float = 1) -> Array:
     """`mask` and a straight line between two `ends`, which are rows and columns."""
     start, end = ends[:, ::-1].tolist()

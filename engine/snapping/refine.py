@@ -45,7 +45,7 @@ def _outlines(mesh: Mesh, wiring: Wiring, drawing: Drawing, centre: Array, scale
     outlines = {}
     for view, figure in drawing.figures.items():
         axes, sketch = list(VIEW_AXES[view]), drawing.sketches[view]
-        if sketch.image is None and not figure.cells.any():
+        if sketch.image is None and not (figure.as_drawn or figure).cells.any():
             _, positions, directions = silhouette_vertices(mesh, wiring, view)
             rim = KDTree(np.hstack([positions, 0.2 * directions]))
             outlines[view] = _as_one([_open_stroke(rim, view, (s - centre[axes]) / scale) for s in sketch.strokes])
