@@ -111,3 +111,11 @@ def test_a_guess_is_hedged_with_the_answer_from_before_it():
     assert (second - first).min() > 0.02
     assert (hedged > first).all()
     assert (hedged < second).all()
+
+
+def test_a_thin_part_is_not_hedged():
+    field, plate = load_network().field, {"front": box(1, 0.015), "side": box(1, 0.015)}
+    with torch.inference_mode():
+        before, guessed = field.encode(batch(**plate)), field.encode(batch(**plate, top=oval()))
+        plain, hedged = (evaluate(Shape(field, guessed, other), batch(**plate), False) for other in (None, before))
+    assert torch.equal(plain.distance < 0, hedged.distance < 0)

@@ -59,7 +59,7 @@ def test_a_solid_mark_beside_the_figure_changes_nothing(spot):
 
 def test_open_strokes_for_snapping_get_no_base_line():
     ball = trimesh.creation.icosphere(4)
-    arch, inner = oval(1.08, 1.08, start=-0.7, end=np.pi + 0.7), oval(0.2, 0.1, start=0, end=2)
+    arch, inner = oval(1.08, 1.08, start=-0.7, end=np.pi + 0.7), oval(0.2, 0.2, start=0, end=4)
     drawing = prepare({"front": Sketch(strokes=(arch, inner))})
     assert drawing.figures["front"].cells.any()
     heights = refine(Mesh(ball.vertices, ball.faces), drawing, SnapOptions()).vertices[:, 2]

@@ -35,7 +35,7 @@ def _slopes(volume: Tensor, nodes: Tensor) -> Tensor:
 
 
 def fill_doubtful(grid: Grid, hull: Tensor) -> None:
-    """Give such hollows the distance and the normals of the visual `hull`, which is sampled like the `grid`."""
+    """Give such hollows the distance and the normals of the `hull`, which is sampled like the `grid`."""
     step = round(SPACING / grid.pitch)
     distance, inside = (volume[::step, ::step, ::step].cpu().numpy() for volume in (grid.distance, hull < -INSET))
     empty = inside & (distance > 0)

@@ -49,13 +49,16 @@ class Shape:
             grid.distance.view(-1)[cells], normals = self.at(grid.centres(cells))
             grid.normals.flatten(1)[:, cells] = normals.T
 
-    def survey(self, grid: Grid, cells: Tensor) -> None:
-        """`fill`, and measure the hedge anew. Each `grid` must be twice as fine as the last."""
+    def survey(self, grid: Grid, cells: Tensor, broad: Tensor) -> None:
+        """`fill`, and measure the hedge anew. Each `grid` must be twice as fine as the last.
+
+        The hedge holds only where the shape is `broad`, since the mean of a thin leg in two places is no leg.
+        """
         coarser, self._hedge = self._hedge, None
         self.fill(grid, cells)
         if self.unguessed and len(cells):
             hedge = doubled(coarser[0]) if coarser else torch.zeros_like(grid.distance)
             change = HEDGE * (self._ask(self.unguessed, grid.centres(cells))[0] - grid.distance.view(-1)[cells])
             hedge.view(-1)[cells] = change
-            grid.distance.view(-1)[cells] += change
+            grid.distance.view(-1)[cells] += hedge.mul_(broad).view(-1)[cells]
             self._hedge = hedge, grid.reach()

@@ -31,6 +31,8 @@ SPINE_SLOPE = 0.4
 NEARLY_LEAST, DEEPEST_STRUT = 0.01, 0.15
 #: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
 FRINGE = 0.05
+#: A part is thin up to about twice the first figure. That is judged down to the second's depth, in shape units.
+THIN, SKIN = 0.06, 0.02
 
 
 def _extruded(pictures: list[Tensor]) -> Tensor:
@@ -43,6 +45,12 @@ def _widest(picture: Tensor, reach: int) -> Tensor:
     """The greatest value within `reach` pixels each way."""
     rows = functional.max_pool2d(picture[None], (1, 2 * reach + 1), 1, (0, reach))
     return functional.max_pool2d(rows, (2 * reach + 1, 1), 1, (reach, 0))[0]
+
+
+def _bulk(outline: Tensor, pitch: float) -> Tensor:
+    """An `outline` without its thin parts, down to a depth of SKIN."""
+    reach = round(THIN / pitch)
+    return -_widest(-_widest(outline.clamp(min=-SKIN), reach), reach)
 
 
 def _shortfall(distance: Tensor, view: str, outline: Tensor, pitch: float) -> Tensor:
@@ -115,11 +123,14 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
         distance = hull.clamp(min=0) if grid is None else torch.maximum(doubled(grid.distance), hull)
         lowest = distance - _extruded([_twice(picture) for picture in lowered]) if lowered else distance
         near = ((distance > -band) & (lowest < band) & (hull < 1.5 * pitch)).flatten().nonzero()[:, 0]
+        exact = [functional.avg_pool2d(outline[None], pixels)[0] for outline in outlines]
+        bulk = [_bulk(outline, pitch) for outline in exact]
         coarser, grid = grid, Grid(distance, distance.new_zeros(*distance.shape, 3).movedim(-1, 0), pitch)
         if coarser and cells == LEVELS[-1][0]:
             near = _refine(shape, grid, near, coarser, doubt)
         else:
-            shape.survey(grid, near)
+            thin = _extruded([broad - whole.clamp(min=-SKIN) for broad, whole in zip(bulk, exact, strict=True)])
+            shape.survey(grid, near, (1 - thin / SKIN).clamp(0, 1))
         if cells == levels[-1][0]:
             reach_floors(grid, near, lambda points: shape.at(points)[0])
         torch.maximum(distance, hull, out=distance)
@@ -127,10 +138,9 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
             _symmetrise(grid)
         if cells == LEVELS[-2][0]:
             doubt = settle(grid)
-        exact = [functional.avg_pool2d(outline[None], pixels)[0] for outline in outlines]
         # A top view shows a hollow's rim, so it is not left to a guess.
         if cells == levels[-1][0] and not drawn[VIEWS.index("top")]:
-            fill_doubtful(grid, _extruded(exact))
+            fill_doubtful(grid, _extruded(bulk))
         lowered = [_shortfall(distance, view, exact[k], pitch) * drawn[k] for k, view in enumerate(VIEWS)]
     assert grid
     torch.maximum(distance.sub_(_extruded(lowered)), hull + (HULL_MARGIN - LOWERED_MARGIN), out=distance)
