@@ -43,8 +43,8 @@ def _cover(points: Array, pitch: float) -> Array:
 
 def _drawn_apart(point: Array, outlines: Array, hidden: Array) -> bool:
     """Whether in any view `point` lies in a separate, roomy outline, none of which is `hidden` yet."""
-    islands, count = ndimage.label(outlines < CANVAS_PITCH, np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0))))
-    islands *= (np.bincount(islands[outlines < -ISLAND], minlength=count + 1) > 0)[islands]
+    islands, _ = ndimage.label(outlines < CANVAS_PITCH, np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0))))
+    islands *= raster.meeting(islands, outlines < -ISLAND)
     return bool(np.setdiff1d(islands[_pixels(point)], islands[hidden]).any())
 
 

@@ -36,6 +36,13 @@ def read(volume: Tensor, at: Tensor) -> Tensor:
     return sample(volume.expand(HANDS, *volume.shape), dealt).flatten(0, 1)[: len(at)]
 
 
+def neighbours(volume: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
+    """(k, 3) the values before the flat `cells` along X, Y and Z, and those after. On the border they mean nothing."""
+    flat, strides = volume.view(-1), cells.new_tensor(volume.stride()[::-1])
+    before, after = (flat[(cells[:, None] + way * strides).clamp(0, len(flat) - 1)] for way in (-1, 1))
+    return before, after
+
+
 def doubled(volume: Tensor) -> Tensor:
     """Trilinear upsampling, an axis at a time, which is several times as fast as torch's own."""
     for axis in (2, 1, 0):

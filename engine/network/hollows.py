@@ -10,7 +10,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from ..frame import Array
-from .grid import Grid
+from .grid import Grid, neighbours
 
 #: Hollows are looked for on nodes about this far apart, and this deep inside the hull, in shape units.
 SPACING, INSET = 0.034, 0.008
@@ -28,10 +28,8 @@ def _between(solid: Array) -> Array:
 
 def _slopes(volume: Tensor, nodes: Tensor) -> Tensor:
     """(3, k) the change per cell along X, Y and Z at `nodes` (k, 3) of a `volume`."""
-    strides, flat = nodes.new_tensor(volume.stride()), volume.view(-1)
-    at = (nodes * strides).sum(dim=1)
-    ahead, behind = (flat[(at + way * strides.flip(0)[:, None]).clamp(0, len(flat) - 1)] for way in (1, -1))
-    return (ahead - behind) / 2
+    before, after = neighbours(volume, (nodes * nodes.new_tensor(volume.stride())).sum(dim=1))
+    return (after - before).T / 2
 
 
 def fill_doubtful(grid: Grid, hull: Tensor) -> None:

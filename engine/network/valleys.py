@@ -9,7 +9,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from .grid import Grid
+from .grid import Grid, neighbours
 
 #: A node that stands for a thin part lies at most this deep inside it, in shape units.
 THIN_DEPTH = 0.005
@@ -24,8 +24,7 @@ def reach_floors(grid: Grid, cells: Tensor, field: Callable[[Tensor], Tensor]) -
     """
     distance = grid.distance.view(-1)
     cells = cells[(distance[cells] > -THIN_DEPTH) & (distance[cells] < grid.pitch / 2)]
-    here, strides = distance[cells, None], cells.new_tensor(grid.distance.stride()[::-1])
-    before, after = (distance[(cells[:, None] + way * strides).clamp(0, len(distance) - 1)] for way in (-1, 1))
+    here, (before, after) = distance[cells, None], neighbours(grid.distance, cells)
     tilts = (before - after) * (here <= torch.minimum(before, after))
     tilt, axis = tilts.abs().max(dim=1, keepdim=True)
     # If the valley is a V, its floor lies this many cells away and half the tilt lower.

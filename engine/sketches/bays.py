@@ -41,9 +41,8 @@ def _base_line(figure: Figure) -> Array | None:
 
 
 def _is_broad(part: Array) -> bool:
-    rows, columns = raster.convex_hull(part).T
-    area = abs(rows @ np.roll(columns, 1) - columns @ np.roll(rows, 1)) / 2
-    return bool(area > BROAD * max(np.ptp(rows), np.ptp(columns), GROUND_PX) ** 2)
+    hull = raster.convex_hull(part)
+    return bool(raster.polygon_area(hull) > BROAD * max(*np.ptp(hull, axis=0), GROUND_PX) ** 2)
 
 
 def _holds_a_part(filled: Array, side: Array) -> bool:

@@ -71,19 +71,14 @@ def find_figure(marked: Array) -> Array:
     figure = kept[parts]
     # Short pieces count if they touch the figure's surroundings and are larger than a speck.
     strokes = (lengths > SPECK * size)[pieces]
-    own = strokes & _meeting(pieces, figure)
+    own = strokes & raster.meeting(pieces, figure)
     if (strokes & ~own).any():
         own |= _links(own, strokes & ~own, size, reach)
         # The outline's gaps are not closed yet, so what is inside it is told by the strokes round it.
         covered, underlined = _hemmed_in(own)
-        own |= strokes & _meeting(pieces, covered & underlined)
+        own |= strokes & raster.meeting(pieces, covered & underlined)
         own |= _chained(own, strokes & ~own, covered, size, reach)
     return raster.grow(own, 2) | raster.shrink(figure, reach + 1)
-
-
-def _meeting(pieces: Array, area: Array) -> Array:
-    """The pixels of those numbered `pieces` that reach into an `area`."""
-    return (np.bincount(pieces[area], minlength=pieces.max() + 1) > 0)[pieces]
 
 
 def _hemmed_in(marked: Array) -> tuple[Array, Array]:

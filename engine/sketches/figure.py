@@ -120,12 +120,12 @@ class Figure:
         """The distance to the outline in whole pixels, and how much further out the pen's middle lies."""
         body, spines, steady = self._core
         radius = max(min(self.pen_px / 2, 0.015 * FIGURE_PX), THINNEST_LIMB_PX)
-        limbs = raster.greatest(spines, raster.disc(radius))
+        reach = raster.disc(radius)
+        limbs = raster.greatest(spines, reach)
         if spines.any():
             # Where single lines meet, a spine can stop short of the others.
-            parts, reach = raster.label(body | limbs)[0].astype(np.float32), raster.disc(radius)
-            between = raster.least(np.where(parts > 0, parts, np.inf), reach) < raster.greatest(parts, reach)
-            joints = between & raster.grow(spines, 3) & (self._depth > 0.25 * self.pen_px)
+            first, last = raster.parts_in_reach(raster.label(body | limbs)[0], reach)
+            joints = (first < last) & raster.grow(spines, 3) & (self._depth > 0.25 * self.pen_px)
             limbs |= raster.greatest(joints, reach)
         distance = raster.signed_distance(body | limbs if (body | limbs).any() else self.filled, 1.0)
         if not (steady and self.pen_px):

@@ -85,8 +85,8 @@ def necks(blank: Array) -> Array:
     joined = (np.bincount(area_of)[area_of] > 1) & (area_of > 0)
     found = np.zeros_like(blank)
     if joined.any():
-        rooms, reach = np.where(joined, np.arange(count + 1), 0).astype(np.float32)[rooms], raster.disc(2.2 * NECK_PX)
-        last, first = raster.greatest(rooms, reach), raster.least(np.where(rooms > 0, rooms, np.inf), reach)
+        rooms = np.where(joined, np.arange(count + 1), 0)[rooms]
+        first, last = raster.parts_in_reach(rooms, raster.disc(2.2 * NECK_PX))
         at = np.nonzero(blank & (first < last) & (rooms == 0))
         found[at] = (area_of[first[at].astype(int)] == areas[at]) & (area_of[last[at].astype(int)] == areas[at])
     return found

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 from scipy import ndimage
-from scipy.spatial import ConvexHull
 
 from ..frame import Array
 from . import raster
@@ -31,8 +30,7 @@ class Page:
     def marked(self) -> Array:
         """The drawing's pixels: faint ones count only where they touch firm ones."""
         ink = self.ink if self.opaque is None else np.maximum(self.ink, self.opaque)
-        parts, count = raster.label(ink > MARKED, diagonally=True)
-        return (np.bincount(parts[ink > 0.4], minlength=count + 1) > 0)[parts]
+        return raster.meeting(raster.label(ink > MARKED, diagonally=True)[0], ink > 0.4)
 
     def warped(self, to_source: Array, shape: tuple[int, ...]) -> "Page":
         opaque = None if self.opaque is None else raster.warp(self.opaque, to_source, shape)
@@ -115,7 +113,7 @@ def _sheet_on_table(grey: Array, ground: float) -> Array | None:
     inner = raster.shrink(sheet, 4)
     if not 0.15 < sheet.mean() < 0.93 or not inner.any():
         return None
-    convex = sheet.sum() > 0.95 * ConvexHull(np.argwhere(raster.rim(sheet))).volume
+    convex = sheet.sum() > 0.95 * raster.polygon_area(raster.convex_hull(sheet))
     marks = (ndimage.grey_closing(grey, 9) - grey)[inner] > 20
     return sheet if convex and 0.001 < marks.mean() < 0.3 and np.median(grey[inner]) > ground + 20 else None
 

@@ -18,6 +18,17 @@ def label(mask: Array, diagonally: bool = False) -> tuple[Array, int]:
     return parts, count - 1
 
 
+def meeting(parts: Array, area: Array) -> Array:
+    """The pixels of those numbered `parts` that reach into an `area`."""
+    return (np.bincount(parts[area], minlength=parts.max() + 1) > 0)[parts]
+
+
+def parts_in_reach(parts: Array, footprint: Array) -> tuple[Array, Array]:
+    """The first and the last of the numbered `parts` under `footprint`. The first is lower only between two."""
+    parts = parts.astype(np.float32)
+    return least(np.where(parts > 0, parts, np.inf), footprint), greatest(parts, footprint)
+
+
 def depth(mask: Array) -> Array:
     """Each pixel's distance to the nearest one that is not set."""
     return cv2.distanceTransform(_bytes(mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
@@ -88,6 +99,11 @@ def tips(mask: Array, reach: int) -> Array:
 def convex_hull(mask: Array) -> Array:
     """(k, 2) the rows and columns of the corners of the set pixels' convex hull, in order."""
     return cv2.convexHull(np.concatenate(contours(mask, holes=False)))[:, 0, ::-1]
+
+
+def polygon_area(corners: Array) -> float:
+    """The area inside `corners` (k, 2)."""
+    return cv2.contourArea(corners.astype(np.float32))
 
 
 def in_polygon(corners: Array, spot: tuple[int, int]) -> bool:
