@@ -21,4 +21,5 @@ def add_workers(command: ArgumentParser) -> None:
 
 def add_pipeline(command: ArgumentParser) -> None:
     command.add_argument("--no-snap", dest="snap", action="store_false", help="skip contour snapping")
+    command.add_argument("--no-line-up", dest="line_up", action="store_false", help="leave each part where it is drawn")
     command.add_argument("--model", type=Path, help="a weights file to use instead of the bundled one")

@@ -15,7 +15,16 @@ def _evaluate(options: Namespace) -> None:
 
     every = [views for size in (1, 2, 3) for views in combinations(VIEWS, size)]
     subsets = tuple(every) if options.all_subsets else (tuple(options.views),)
-    trial = Trial(subsets, options.sketches, options.shaky, options.method, options.snap, options.model)
+    trial = Trial(
+        subsets,
+        options.sketches,
+        options.shaky,
+        options.method,
+        options.snap,
+        options.model,
+        options.by_eye,
+        options.line_up,
+    )
     outcomes = evaluate(options.meshes, trial, options.workers, options.library)
     sys.stdout.write(f"{table(outcomes)}\n")
     if options.contact_sheet:
@@ -39,6 +48,7 @@ def add_to(add_parser: AddParser) -> None:
     command.add_argument("--views", nargs="+", choices=VIEWS, default=["front", "side"], help="(default: front side)")
     command.add_argument("--all-subsets", action="store_true", help="score each of the seven subsets of views")
     command.add_argument("--shaky", action="store_true", help="redraw the sketches with an unsteady hand")
+    command.add_argument("--by-eye", action="store_true", help="misjudge the proportions of each sketch by about 2 %%")
     methods = ("pipeline", "preview", "hull", "retrieval")
     command.add_argument("--method", choices=methods, default="pipeline", help="(default: pipeline)")
     command.add_argument("--library", type=Path, help="the meshes that retrieval chooses from")

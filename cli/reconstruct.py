@@ -16,8 +16,8 @@ SYMMETRY = {"auto": None, "on": True, "off": False}
 
 def _make(sketches: Mapping[str, Source], output: Path, options: Namespace) -> tuple[str, ...]:
     views = (sketches.get(view) for view in VIEWS)
-    symmetry = SYMMETRY[options.symmetry]
-    mesh = reconstruct(*views, snap=options.snap, symmetry=symmetry, faces=options.faces, model=options.model)
+    passed_on = {name: getattr(options, name) for name in ("snap", "faces", "line_up", "model")}
+    mesh = reconstruct(*views, symmetry=SYMMETRY[options.symmetry], **passed_on)
     from .output import write_maps, write_mesh, write_preview
 
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""`orthosketch train` and `orthosketch train-holes`."""
+"""`orthosketch train`, `train-holes` and `train-matcher`."""
 
 import logging
 from argparse import ArgumentParser, Namespace
@@ -30,9 +30,15 @@ def _train(options: Namespace) -> None:
 
 
 def _train_holes(options: Namespace) -> None:
-    from ..training.train_holes import HolePlan, train_holes
+    from ..training.train_holes import PartPlan, train_holes
 
-    _run(options, HolePlan, train_holes)
+    _run(options, PartPlan, train_holes)
+
+
+def _train_matcher(options: Namespace) -> None:
+    from ..training.train_matcher import PartPlan, train_matcher
+
+    _run(options, PartPlan, train_matcher)
 
 
 def _add_run(command: ArgumentParser, rate: float, *sizes: tuple[str, int, str]) -> None:
@@ -82,5 +88,16 @@ def add_to(add_parser: AddParser) -> None:
         ("batch", 24, "shapes per step"),
     )
     add_workers(holes)
-    for parser in (start, holes):
+
+    matcher = add_parser("train-matcher", help="train the part of a model that lines up views, on a folder of meshes")
+    matcher.set_defaults(run=_train_matcher)
+    _add_run(
+        matcher,
+        0.004,
+        ("shapes", 9000, "shapes to draw, at 0.3 MB of disk each"),
+        ("steps", 12000, "steps"),
+        ("batch", 48, "pairs of views per step"),
+    )
+    add_workers(matcher)
+    for parser in (start, holes, matcher):
         parser.add_argument("--start", type=Path, help="the weights to start from (default: the bundled ones)")

@@ -30,18 +30,20 @@ def reconstruct(
     snap: bool = True,
     symmetry: bool | None = None,
     faces: int | None = None,
+    line_up: bool = True,
     model: str | PathLike[str] | None = None,
 ) -> Reconstruction:
     """A closed mesh of the object that one to three sketches show.
 
     From images, the drawn shape's box is centred and its longest side is 2. A `Sketch` with strokes or a
     placement keeps its own coordinates. `snap` pulls the silhouettes onto the outlines; `symmetry` forces or
-    forbids mirror symmetry, which by default follows the drawing; `faces` is the most triangles; `model` is a
-    weights file to use instead of the bundled one. Raises `OrthosketchError` for a sketch that cannot be used.
+    forbids mirror symmetry, which by default follows the drawing; `faces` is the most triangles; `line_up` moves
+    together the parts that two views draw at different places; `model` is a weights file to use instead of the bundled
+    one. Raises `OrthosketchError` for a sketch that cannot be used.
     """
     from .sketches.drawing import prepare
 
-    options = Options(snap, symmetry, faces)
+    options = Options(snap, symmetry, faces, line_up)
     given = {view: source for view, source in zip(VIEWS, (front, side, top), strict=True) if source is not None}
     drawing = prepare({view: s if isinstance(s, Sketch) else Sketch(_image(s)) for view, s in given.items()})
     # Only now, so that a bad sketch is refused before torch loads.

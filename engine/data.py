@@ -144,6 +144,7 @@ class Options:
     snap: bool = True
     symmetry: bool | None = None  #: None follows the drawing
     faces: int | None = None  #: the most triangles
+    line_up: bool = True  #: parts that two views draw at different places are moved together
 
     def __post_init__(self) -> None:
         if self.symmetry not in (None, True, False):

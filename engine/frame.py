@@ -11,6 +11,8 @@ Array = np.ndarray
 VIEWS = ("front", "side", "top")
 #: The axes that run right and up in each sketch.
 VIEW_AXES = {"front": (0, 2), "side": (1, 2), "top": (0, 1)}
+#: For each axis, the two sketches that show it.
+SHARED = (("front", "top"), ("side", "top"), ("front", "side"))
 #: The axis that each sketch looks along.
 DEPTH_AXIS = {"front": 1, "side": 0, "top": 2}
 #: The same axis in a grid that is indexed [z, y, x].

@@ -22,6 +22,7 @@ from .fusion import fuse
 from .ironing import iron
 from .isosurface import isosurface
 from .network.devices import with_network
+from .network.lining import lined_up
 from .network.model import FieldNetwork, Network
 from .network.predict import predict_cells, predict_coarse_grid, predict_maps
 from .poisson import mesh_points
@@ -33,21 +34,23 @@ from .solid import crumb_beside, outer_parts
 from .symmetry import mirrored
 
 
-def find_holes(drawing: Drawing, network: Network) -> Drawing:
-    """`drawing` with the enclosed areas that are holes opened."""
+def interpret(drawing: Drawing, options: Options, network: Network) -> Drawing:
+    """`drawing` with its views in line, and the enclosed areas that are holes opened."""
+    if options.line_up and isinstance(network, FieldNetwork):
+        drawing = lined_up(drawing, network.matcher, bool(options.symmetry) or drawing.symmetric)
     return open_holes(drawing, predict_cells(network, drawing))
 
 
-def _settled(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple[Drawing, bool]:
+def _settled(drawing: Drawing, options: Options, network: Network) -> tuple[Drawing, bool]:
     """`drawing` as the network should see it, and whether its shape is symmetric."""
-    drawing = find_holes(drawing, network)
-    if symmetry and not drawing.symmetric:
+    drawing = interpret(drawing, options, network)
+    if options.symmetry and not drawing.symmetric:
         return drawing.mirrored(), True
-    return drawing, drawing.symmetric and symmetry in (None, True)
+    return drawing, drawing.symmetric and options.symmetry in (None, True)
 
 
-def _predict(drawing: Drawing, symmetry: bool | None, network: Network) -> tuple[Drawing, bool, Maps]:
-    drawing, symmetric = _settled(drawing, symmetry, network)
+def _predict(drawing: Drawing, options: Options, network: Network) -> tuple[Drawing, bool, Maps]:
+    drawing, symmetric = _settled(drawing, options, network)
     return drawing, symmetric, predict_maps(network, drawing, symmetric)
 
 
@@ -56,7 +59,7 @@ def run(
 ) -> Reconstruction:
     """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
     progress(PREDICTING)
-    (drawing, symmetric, maps), device, notes = with_network(model, partial(_predict, drawing, options.symmetry))
+    (drawing, symmetric, maps), device, notes = with_network(model, partial(_predict, drawing, options))
     progress(FUSING)
     points = fuse(maps)
     progress(MESHING)
@@ -85,12 +88,13 @@ def run(
 def preview(drawing: Drawing, options: Options, model: Path | None = None) -> Reconstruction:
     """A quick, coarse mesh of the network's field alone."""
 
-    def coarse(network: Network) -> Mesh:
-        settled, symmetric = _settled(drawing, options.symmetry, network)
+    def coarse(network: Network) -> tuple[Drawing, Mesh]:
+        settled, symmetric = _settled(drawing, options, network)
         if not isinstance(network, FieldNetwork):
-            return mesh_points(predict_maps(network, settled).points())[0]
+            return settled, mesh_points(predict_maps(network, settled).points())[0]
         grid = predict_coarse_grid(network, settled, symmetric)
-        return isosurface(grid.distance.cpu().numpy(), grid.pitch / 2 - grid.reach().cpu().numpy(), grid.pitch)
+        origin = grid.pitch / 2 - grid.reach().cpu().numpy()
+        return settled, isosurface(grid.distance.cpu().numpy(), origin, grid.pitch)
 
-    mesh, device, notes = with_network(model, coarse)
+    (drawing, mesh), device, notes = with_network(model, coarse)
     return Reconstruction(drawing.on_planes(mesh.vertices), mesh.faces, drawing.notes + notes, device)

@@ -1,5 +1,7 @@
 """Finish what a quad remesher made of a reconstruction."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .data import Mesh, Reconstruction, SnapOptions
@@ -70,4 +72,6 @@ def finish_quads(quads: Mesh, original: Reconstruction, drawing: Drawing, snap: 
         return None
     if not snap:
         return quads
-    return Mesh(refine(_triangles(quads), drawing, SnapOptions(symmetric=original.symmetric)).vertices, quads.faces)
+    # With notes, they would go onto the strokes as drawn, and not onto the outlines that the original was made for.
+    snapped = refine(_triangles(quads), replace(drawing, notes=()), SnapOptions(symmetric=original.symmetric))
+    return Mesh(snapped.vertices, quads.faces)

@@ -118,7 +118,7 @@ class ORTHOSKETCH_PT_options(_Tab):
         column = layout.column(align=True)
         column.label(text="Symmetry")
         column.row().prop(settings, "symmetry", expand=True)
-        for name in ("faces", "quads", "snap", "guides"):
+        for name in ("faces", "quads", "line_up", "snap", "guides"):
             layout.prop(settings, name)
         column = layout.column(align=True)
         column.label(text="Strokes from")

@@ -86,6 +86,11 @@ class OrthosketchScene(PropertyGroup):
         description="Finish each reconstruction by pulling its silhouettes onto the outlines",
         default=True,
     )
+    line_up: BoolProperty(
+        name="Line Up Views",
+        description="Where two views draw the same part at different places, build it midway between them",
+        default=True,
+    )
     symmetry: EnumProperty(
         name="Symmetry",
         description="Whether the mesh mirrors exactly from left to right",
@@ -117,7 +122,7 @@ class OrthosketchScene(PropertyGroup):
     def options(self) -> Options:
         """These settings, for the engine."""
         faces = max(self.faces, FEWEST_FACES) if self.faces else None
-        return Options(self.snap, {"AUTO": None, "ON": True, "OFF": False}[self.symmetry], faces)
+        return Options(self.snap, {"AUTO": None, "ON": True, "OFF": False}[self.symmetry], faces, self.line_up)
 
 
 CLASSES = (OrthosketchMark, OrthosketchView, OrthosketchSet, OrthosketchScene)

@@ -50,12 +50,12 @@ def _quadriflow(result: Reconstruction, count: int, seed: int, context: Context)
 
 def remesh(result: Reconstruction, sketches: dict[str, Sketch], context: Context) -> Reconstruction:
     """`result` in quads and snapped again, or else as it is with a note."""
-    settings = context.scene.orthosketch
-    asked = budget = settings.options().faces or USUAL_QUADS
+    options = context.scene.orthosketch.options()
+    asked = budget = options.faces or USUAL_QUADS
     best = replace(result, notes=(*result.notes, FAILED))
     for seed in range(SEEDS):
         quads = _quadriflow(result, asked, seed, context)
-        job = Job("quads", sketches=sketches, quads=quads, original=result, snap=settings.snap)
+        job = Job("quads", sketches=sketches, quads=quads, original=result, options=options)
         if finished := job.result():
             best = replace(result, vertices=finished.vertices, faces=finished.faces)
             if len(best.faces) <= MOST_EXCESS * budget:

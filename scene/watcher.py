@@ -60,8 +60,8 @@ def user_is_busy(context: Context) -> bool:
     )
 
 
-def _digest(root: Object, views: dict[str, Sketch], live: bool) -> str:
-    digest = hashlib.sha1(repr((root.session_uid, live)).encode())
+def _digest(root: Object, views: dict[str, Sketch], *switches: bool) -> str:
+    digest = hashlib.sha1(repr((root.session_uid, switches)).encode())
     for sketch in views.values():
         digest.update(repr(sketch.marks).encode())
         strokes = np.concatenate(sketch.strokes) if sketch.strokes else None
@@ -80,7 +80,7 @@ def _drop_work() -> None:
 def _notice_changes(root: Object | None, context: Context) -> None:
     views = sketches.read_all(root, context) if root else {}
     live = context.scene.orthosketch.live
-    digest = _digest(root, views, live) if root else ""
+    digest = _digest(root, views, live, context.scene.orthosketch.line_up) if root else ""
     if digest == _work.digest:
         return
     _drop_work()
@@ -110,8 +110,7 @@ def _advance(root: Object, context: Context) -> None:
             status.device = result.device
         redraw()
     if _work.steps and not _work.job:
-        options = {} if _work.steps[0] == "survey" else {"options": context.scene.orthosketch.options()}
-        _work.job = Job(_work.steps[0], sketches=_work.sketches, **options)
+        _work.job = Job(_work.steps[0], sketches=_work.sketches, options=context.scene.orthosketch.options())
 
 
 def _tick() -> float:

@@ -35,6 +35,16 @@ def waist(x=0.6, depth=0.3):
     return np.column_stack([x - depth * np.cos(np.pi * z), z])
 
 
+def hat(raised=0.0):
+    """A drum with a wide brim at a height of -0.4, which may be `raised`."""
+    z = raised - 0.4
+    return (
+        box(1, 0.03, (0, z)),
+        box(0.55, (0.67 - z) / 2, (0, (0.73 + z) / 2)),
+        box(0.5, (0.67 + z) / 2, (0, (z - 0.73) / 2)),
+    )
+
+
 def drawn(*strokes, size=512, pen=3):
     image = Image.new("L", (3 * size, 3 * size), 255)
     for stroke in strokes:

@@ -22,7 +22,7 @@ X, Y = np.meshgrid(*[pixel_centres(CANVAS_PX // 2, CANVAS_RADIUS)] * 2)
 
 def batch(**strokes):
     drawing = prepare({view: Sketch(strokes=(stroke,)) for view, stroke in strokes.items()})
-    return SketchBatch(*(torch.from_numpy(part)[None] for part in drawing.canvas))
+    return SketchBatch.of(drawing.canvas, torch.device("cpu"))
 
 
 def plan(odds, side):

@@ -1,9 +1,10 @@
-"""The file of RECORDs that training maps into memory, and the processes that fill it."""
+"""The file of drawn shapes that training maps into memory, and the processes that fill it."""
 
 import json
 import multiprocessing
 import threading
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
@@ -36,10 +37,10 @@ def claim(folder: Path, recipes: list[Recipe]) -> None:
     record.write_text(text)
 
 
-def _render(recipes: list[Recipe], path: Path, first: int) -> int:
+def _render(recipes: list[Recipe], path: Path, first: int, layout: np.dtype, draw: Callable[[Recipe], Array]) -> int:
     """Write the records of `recipes` from index `first` on, and return where they end."""
-    records = np.memmap(path, RECORD, "r+", first * RECORD.itemsize, len(recipes))
-    records[:] = [render_record(recipe) for recipe in recipes]
+    records = np.memmap(path, layout, "r+", first * layout.itemsize, len(recipes))
+    records[:] = [draw(recipe) for recipe in recipes]
     records.flush()
     return first + len(recipes)
 
@@ -47,10 +48,16 @@ def _render(recipes: list[Recipe], path: Path, first: int) -> int:
 class Corpus:
     """The `recipes`' records in a `folder`. Those that are not there yet are drawn in the background."""
 
-    def __init__(self, recipes: list[Recipe], folder: Path) -> None:
-        self.recipes = recipes
+    def __init__(
+        self,
+        recipes: list[Recipe],
+        folder: Path,
+        layout: np.dtype = RECORD,
+        draw: Callable[[Recipe], Array] = render_record,
+    ) -> None:
+        self.recipes, self._draw = recipes, draw
         self._path, self._tally, self._count = folder / RECORDS, folder / TALLY, drawn_in(folder)
-        self._records = np.memmap(self._path, RECORD, "r+" if self._count else "w+", shape=len(recipes))
+        self._records = np.memmap(self._path, layout, "r+" if self._count else "w+", shape=len(recipes))
         self._tasks: deque[Future[int]] = deque()
         self._pool: ProcessPoolExecutor | None = None
         self._collecting = threading.Lock()
@@ -60,7 +67,7 @@ class Corpus:
         self._pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
         for first in range(self._count, len(self.recipes), SHAPES_PER_TASK):
             some = self.recipes[first : first + SHAPES_PER_TASK]
-            self._tasks.append(self._pool.submit(_render, some, self._path, first))
+            self._tasks.append(self._pool.submit(_render, some, self._path, first, self._records.dtype, self._draw))
 
     def _collect(self) -> None:
         self._count = self._tasks.popleft().result()

@@ -16,6 +16,7 @@ from ..engine.frame import CANVAS_PITCH, CANVAS_RADIUS, Array
 from ..engine.isosurface import isosurface
 from ..engine.sketches.drawing import Drawing, prepare
 from ..engine.sketches.images import read_image
+from .by_eye import by_eye
 from .drawings import line_drawing
 from .pictures import shaded
 from .processes import mapped
@@ -49,6 +50,8 @@ class Trial:
     method: str = "pipeline"  #: or "preview", "hull" or "retrieval"
     snap: bool = True
     model: Path | None = None
+    by_eye: bool = False
+    line_up: bool = True
 
 
 @dataclass(frozen=True)
@@ -78,10 +81,9 @@ def _is_solid(mesh: Mesh) -> bool:
 
 def _image(path: Path, reference: Mesh, view: str, trial: Trial) -> Path | Array:
     image = trial.sketches / f"{path.stem}-{view}.png" if trial.sketches else line_drawing(reference, view)
-    if trial.shaky:
-        return shaky(
-            np.asarray(read_image(image).convert("L")), np.random.default_rng(zlib.crc32(f"{path.stem}{view}".encode()))
-        )
+    rng = np.random.default_rng(zlib.crc32(f"{path.stem}{view}".encode()))
+    for redraw in [by_eye] * trial.by_eye + [shaky] * trial.shaky:
+        image = redraw(np.asarray(read_image(image).convert("L")), rng)
     return image
 
 
@@ -90,7 +92,8 @@ def _result(drawing: Drawing, trial: Trial, library: Library | None) -> Mesh:
         return library.nearest(drawing)
     if trial.method == "hull":
         return visual_hull(drawing)
-    return (pipeline.preview if trial.method == "preview" else pipeline.run)(drawing, Options(trial.snap), trial.model)
+    method = pipeline.preview if trial.method == "preview" else pipeline.run
+    return method(drawing, Options(trial.snap, line_up=trial.line_up), trial.model)
 
 
 def _attempt(path: Path, views: tuple[str, ...], trial: Trial, library: Library | None) -> Outcome:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..engine.frame import VIEW_AXES, VIEWS, Array
 
+Subsets = dict[tuple[bool, bool, bool], float]
 #: How often each subset of front, side and top is shown.
 SUBSETS = {
     (True, True, False): 0.5,
@@ -24,18 +25,20 @@ AXES = np.array([VIEW_AXES[view] for view in VIEWS])
 
 @dataclass(frozen=True)
 class Poses:
-    """A posed point is `point[order] * scale`. All three arrays are (b, 3)."""
+    """A posed point is `point[order] * scale`. Those arrays and `drawn` are (b, 3)."""
 
     drawn: Array  #: which views are shown
     order: Array
     scale: Array
+    #: (b, 3, 2, n) the place that each view's columns and rows show, if it is not their own
+    shown: Array | None = None
 
     @classmethod
     def plain(cls, count: int, drawn: tuple[bool, bool, bool]) -> "Poses":
         return cls(*(np.tile(row, (count, 1)) for row in (drawn, np.arange(3), np.ones(3))))
 
     @classmethod
-    def random(cls, box: Array, has_front: Array, rng: np.random.Generator) -> "Poses":
+    def random(cls, box: Array, has_front: Array, rng: np.random.Generator, subsets: Subsets = SUBSETS) -> "Poses":
         """Poses that fit the canvas, for shapes with these half sizes.
 
         A lone view shows the shape's long side, as people draw it. Squeezing deep shapes onto the canvas instead
@@ -43,7 +46,7 @@ class Poses:
         """
         count = len(box)
         poses, left = cls.plain(count, (True, True, True)), np.arange(count)
-        drawn = rng.choice(list(SUBSETS), count, p=list(SUBSETS.values()))
+        drawn = rng.choice(list(subsets), count, p=list(subsets.values()))
         while len(left):
             order, scale = _posed(box[left], has_front[left], drawn, rng)
             poses.drawn[left], poses.order[left], poses.scale[left] = drawn, order, scale

@@ -34,7 +34,7 @@ def _describe(ink: Array, outline: Array, drawn: Array) -> Array:
     """The encoder's volume, pooled to 4 cells a side, as a unit vector."""
     network = network_for(None, "cpu")
     assert isinstance(network, FieldNetwork)
-    volume = network.field.encode(SketchBatch(*(torch.from_numpy(part)[None] for part in (ink, outline, drawn)))).volume
+    volume = network.field.encode(SketchBatch.of((ink, outline, drawn), torch.device("cpu"))).volume
     return unit(functional.adaptive_avg_pool3d(volume, 4).flatten().numpy())
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..engine.frame import CANVAS_PX, OUTLINE_REACH, Array, pixel_centres
+from ..engine.frame import CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, Array, pixel_centres
 from ..engine.network.cells import Cells
 from ..engine.network.features import SketchBatch
 from . import hand
@@ -45,8 +45,9 @@ class _Pictures:
         self._step = dice.put(OUTLINE_STEP * np.sqrt(np.abs(scale.prod(axis=1)))).view(-1, 1, 1)
         axes = np.where((top & (turned == 1))[:, None, None], np.eye(2)[::-1], np.eye(2)) / scale[..., None]
         right, up = dice.put(axes)[:, :, None, None].unbind(1)
-        centres = dice.put(pixel_centres(CANVAS_PX, 1))[:, None]
-        self._grid = right * centres + up * centres[:, None]
+        own = np.tile(pixel_centres(CANVAS_PX, 1), (2, 1))
+        places = dice.put(own if poses.shown is None else poses.shown[self.shapes, view] / CANVAS_RADIUS)
+        self._grid = right * places[..., 0, None, :, None] + up * places[..., 1, :, None, None]
 
     def _posed(self, pictures: Tensor, stray: Tensor | None) -> Tensor:
         grid = self._grid if stray is None else self._grid + stray
@@ -95,8 +96,9 @@ def draw_sketches(records: Records, poses: Poses, by_hand_share: float, dice: Di
             pictures = _Pictures(records, poses, indices, dice)
             for stack, drawn in zip((ink, outline, truth), _draw(pictures, manner, dice), strict=True):
                 stack.index_copy_(0, pictures.indices, drawn)
-    missing = _Pictures(records, poses, np.flatnonzero(~poses.drawn), dice)
-    truth.index_copy_(0, missing.indices, missing.outline(np.zeros(len(missing.shapes), bool)))
+    if not poses.drawn.all():
+        missing = _Pictures(records, poses, np.flatnonzero(~poses.drawn), dice)
+        truth.index_copy_(0, missing.indices, missing.outline(np.zeros(len(missing.shapes), bool)))
     ink, outline, truth = (stack.unflatten(0, (-1, 3)) for stack in (ink, outline, truth))
     return SketchBatch(ink, outline, dice.put(poses.drawn)), truth
 

@@ -1,22 +1,18 @@
 """`orthosketch train-holes`: train a model's judge of holes, and leave the rest of it as it is."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
-import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..engine.data import OrthosketchError
-from ..engine.network.devices import best_device
-from ..engine.network.judge import Graphs
-from ..engine.network.model import FieldNetwork, load_network, save_network
-from .corpus import claim
+from ..engine.network.judge import Graphs, Judge
 from .dice import Dice
 from .hole_corpus import drawn_shapes
-from .loop import Stage, fit
-from .shapes import plan_shapes
+from .hole_samples import Sample
+from .loop import fit
+from .part_run import PartPlan, part_run
 
 #: A trained judge's share in the verdict.
 SAY = 0.5
@@ -26,22 +22,6 @@ HOLE_WEIGHT = 2.5
 USUAL_CELLS, SHAPES_PER_LONE_VIEW = 120, 8
 #: Each measure gets noise of this share of its spread, and this share of the links is left out.
 NOISE, DROPPED_LINKS = 0.25, 0.12
-
-
-@dataclass(frozen=True)
-class HolePlan:
-    """A training run."""
-
-    meshes: Path
-    output: Path
-    work: Path
-    start: Path
-    shapes: int
-    steps: int
-    batch: int
-    rate: float
-    seed: int
-    workers: int
 
 
 def _roughened(graphs: Graphs, dice: Dice) -> Graphs:
@@ -56,18 +36,7 @@ def _roughened(graphs: Graphs, dice: Dice) -> Graphs:
     return replace(graphs, cells=noisy(graphs.cells), pairs=pairs, shares=shares / (1 - DROPPED_LINKS), links=links)
 
 
-def train_holes(plan: HolePlan) -> None:
-    """Run `plan`, or go on with it, and write the whole model."""
-    torch.manual_seed(plan.seed)
-    network = load_network(plan.start)
-    if not isinstance(network, FieldNetwork):
-        raise OrthosketchError(f"The model {plan.start} has the paper's architecture, which judges no holes.")
-    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed)
-    claim(plan.work, recipes)
-    shapes = drawn_shapes(recipes, plan.work, plan.workers)
-    if not shapes:
-        raise OrthosketchError("No drawing has a blank area to learn from; ask for more --shapes.")
-    judge = network.judge.to(best_device())
+def _fit_judge(judge: Judge, shapes: list[list[Sample]], plan: PartPlan) -> None:
     odds = np.cumsum([min(USUAL_CELLS / sum(len(view.solid) for view in views), 1) for views in shapes])
 
     def draw(dice: Dice) -> tuple[Graphs, Tensor]:
@@ -85,7 +54,14 @@ def train_holes(plan: HolePlan) -> None:
         weights = graphs.areas.sqrt() * (HOLE_WEIGHT + (1 - HOLE_WEIGHT) * solid)
         return {"cells": functional.binary_cross_entropy_with_logits(judge(graphs), solid, weights / weights.mean())}
 
-    fit(judge, draw, losses, Stage(plan.work / "judge.pt", plan.rate, plan.seed, plan.steps))
+    fit(judge, draw, losses, plan.stage("judge"))
     judge.say.fill_(SAY)
-    plan.output.parent.mkdir(parents=True, exist_ok=True)
-    save_network(network, plan.output)
+
+
+def train_holes(plan: PartPlan) -> None:
+    """Run `plan`, or go on with it, and write the whole model."""
+    with part_run(plan) as (network, recipes):
+        shapes = drawn_shapes(recipes, plan.work, plan.workers)
+        if not shapes:
+            raise OrthosketchError("No drawing has a blank area to learn from; ask for more --shapes.")
+        _fit_judge(network.judge, shapes, plan)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ..frame import CANVAS_PITCH, OUTLINE_REACH
+from ..frame import CANVAS_PITCH, OUTLINE_REACH, Array
 from .layers import halve
 
 HINT_CHANNELS = 12
@@ -21,8 +21,10 @@ class SketchBatch:
     outline: Tensor  #: (b, 3, n, n) signed distance, negative inside; -OUTLINE_REACH in a missing view
     drawn: Tensor  #: (b, 3) booleans
 
-    def to(self, device: torch.device) -> "SketchBatch":
-        return SketchBatch(self.ink.to(device), self.outline.to(device), self.drawn.to(device))
+    @classmethod
+    def of(cls, canvas: tuple[Array, Array, Array], device: torch.device) -> "SketchBatch":
+        """A batch of one drawing's `canvas`."""
+        return cls(*(torch.from_numpy(part)[None].to(device) for part in canvas))
 
 
 def _run(cover: Tensor) -> tuple[Tensor, Tensor]:

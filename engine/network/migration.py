@@ -8,8 +8,8 @@ from .features import HINT_CHANNELS
 
 #: Format 1 lacks these layers, which change nothing while they are untrained.
 SINCE_FORMAT_2 = ("field.first.cross_middle.", "field.cell_network.", "field.cross_fine.")
-#: Nor does the judge of holes, which all before format 4 lack.
-SINCE_FORMAT_4 = "judge."
+#: Nor do these parts, which all before the given format lack.
+LATER_PARTS = {"judge.": 4, "matcher.": 5}
 #: Before format 3 the field has one hourglass, whose layers are the field's own.
 HOURGLASS = ("to_middle", "to_coarse", "lift", "context", "project", "from_coarse", "cross_middle", "from_middle")
 #: While these are zero, the second hourglass changes nothing.
@@ -33,6 +33,7 @@ def _in_format_3(stored: dict[str, Tensor], version: int, untrained: dict[str, T
 
 
 def migrated(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The `stored` weights of format 1 to 3, under the names and in the shapes of an `untrained` network."""
+    """The `stored` weights of format 1 to 4, under the names and in the shapes of an `untrained` network."""
     weights = _in_format_3(stored, version, untrained) if version < 3 else stored
-    return weights | {name: new for name, new in untrained.items() if name.startswith(SINCE_FORMAT_4)}
+    lacking = tuple(part for part, since in LATER_PARTS.items() if version < since)
+    return weights | {name: new for name, new in untrained.items() if name.startswith(lacking)}

@@ -13,15 +13,16 @@ from .decoder import ViewDecoder
 from .field import Field
 from .judge import Judge
 from .layers import channels_last
+from .matcher import Matcher
 from .migration import migrated
 from .paper import PaperNetwork
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 class FieldNetwork(nn.Module):
-    """The field, the view decoder and the judge of holes. `width` is the channel count of the finest layers."""
+    """The field, the view decoder, the judge of holes and the matcher. The finest layers have `width` channels."""
 
     architecture = "field"
 
@@ -31,6 +32,7 @@ class FieldNetwork(nn.Module):
         self.field = Field(width)
         self.decoder = ViewDecoder(width)
         self.judge = Judge(2 * width)
+        self.matcher = Matcher(width)
         channels_last(self)
 
 

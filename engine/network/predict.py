@@ -31,8 +31,7 @@ LEAST_DOUBT = 0.0025
 
 
 def _batch(network: Network, drawing: Drawing) -> SketchBatch:
-    device = next(network.parameters()).device
-    return SketchBatch(*(torch.from_numpy(part)[None] for part in drawing.canvas)).to(device)
+    return SketchBatch.of(drawing.canvas, next(network.parameters()).device)
 
 
 @lru_cache(maxsize=2)

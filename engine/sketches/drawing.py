@@ -1,7 +1,7 @@
 """All views together, in shape units."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from .figure import Figure, by_one_hand
 from .omissions import add_omitted_part
 from .orientation import orient
 from .reading import read_figure
+from .warps import Warp
 
 #: The outline's direction is judged over this many of a figure's pixels, which irons out a hand's tremor.
 DIRECTION_BLUR_PX = 2.0
@@ -36,6 +37,10 @@ class Drawing:
     scale: float
     notes: tuple[str, ...]
     without_holes: "Drawing | None" = None  #: this drawing before any were opened
+    warps: dict[str, Warp] = field(default_factory=dict)  #: follow `to_shape` in the views that were lined up
+
+    def _moved(self, view: str, picture: Array) -> Array:
+        return self.warps[view].picture(picture, self.to_shape[view]) if view in self.warps else picture
 
     @cached_property
     def canvas(self) -> tuple[Array, Array, Array]:
@@ -46,9 +51,9 @@ class Drawing:
 
         def paint(view: str, figure: Figure) -> None:
             to_figure, slot = np.linalg.inv(self.to_shape[view]) @ _FROM_CANVAS, VIEWS.index(view)
-            ink[slot] = raster.warp(figure.lines, to_figure, shape)
+            ink[slot] = raster.warp(self._moved(view, figure.lines), to_figure, shape)
             pitch = np.sqrt(np.linalg.det(self.to_shape[view]))
-            near = raster.warp(figure.distance, to_figure, shape, outside=1e4) * pitch
+            near = raster.warp(self._moved(view, figure.distance), to_figure, shape, outside=1e4) * pitch
             # The figure's own distances end at its margin.
             far = raster.signed_distance(near < CANVAS_PITCH / 2, 0.5) * CANVAS_PITCH + CANVAS_PITCH / 2
             outline[slot] = np.where(near < 0.03, near, far).clip(-OUTLINE_REACH, OUTLINE_REACH)
@@ -68,11 +73,18 @@ class Drawing:
     def onto_figure(self, view: str, canvas: Array) -> Array:
         """A picture that covers the canvas, at any resolution, resampled to a figure's pixels."""
         to_canvas = raster.affine(len(canvas) / CANVAS_PX, 0) @ np.linalg.inv(_FROM_CANVAS) @ self.to_shape[view]
-        return raster.warp(canvas, to_canvas, self.figures[view].filled.shape)
+        picture = raster.warp(canvas, to_canvas, self.figures[view].filled.shape)
+        return self.warps[view].undone().picture(picture, self.to_shape[view]) if view in self.warps else picture
 
     def outlines(self) -> list[Outline]:
         """Each view's outline in shape units, about one sample to a pixel."""
-        return [outline_of(view, figure, self.to_shape[view]) for view, figure in self.figures.items()]
+        drawn = [outline_of(view, figure, self.to_shape[view]) for view, figure in self.figures.items()]
+        return [self.warps[one.view].outline(one) if one.view in self.warps else one for one in drawn]
+
+    def half(self, axis: int) -> float:
+        """How far the figures reach along a 3D `axis` that one of them shows, in shape units."""
+        boxes = {view: raster.apply(self.to_shape[view], figure.box) for view, figure in self.figures.items()}
+        return max(float(registration.along(boxes, view, axis)[1]) for view in boxes if axis in VIEW_AXES[view])
 
     def on_planes(self, points: Array) -> Array:
         """`points` (n, 3), which are in shape units, in plane coordinates."""

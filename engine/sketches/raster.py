@@ -31,7 +31,9 @@ def parts_in_reach(parts: Array, footprint: Array) -> tuple[Array, Array]:
 
 def depth(mask: Array) -> Array:
     """Each pixel's distance to the nearest one that is not set."""
-    return cv2.distanceTransform(_bytes(mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    found = cv2.distanceTransform(_bytes(mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    # OpenCV's last bit depends on where the picture lies in memory, but the squares are whole numbers.
+    return np.sqrt(np.rint(cv2.multiply(found, found, found), out=found), out=found)
 
 
 def fill(mask: Array) -> Array:
@@ -145,6 +147,12 @@ def warp(picture: Array, to_source: Array, shape: tuple[int, ...], outside: floa
     source = np.pad(picture.astype(np.float32), 1, "edge")
     found = cv2.warpAffine(source, (affine(1, 1) @ matrix)[:2], large, flags=flags, borderValue=(outside,))
     return cv2.resize(found, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
+
+
+def pick(picture: Array, columns: Array, rows: Array) -> Array:
+    """A float picture read at these `columns` and `rows`, which are counted from its corner and need not be whole."""
+    right, up = np.meshgrid(columns.astype(np.float32) - 0.5, rows.astype(np.float32) - 0.5)
+    return cv2.remap(picture.astype(np.float32), right, up, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def affine(scale: Array | float, shift: Array | float) -> Array:

@@ -1,10 +1,8 @@
 """Fit the views to one box by the dimensions that they share."""
 
-from itertools import combinations
-
 import numpy as np
 
-from ..frame import VIEW_AXES, Array
+from ..frame import SHARED, VIEW_AXES, Array
 
 DIMENSIONS = ("width", "depth", "height")
 #: Views that differ by more than this share of a dimension are reported.
@@ -15,7 +13,7 @@ HAND_ERROR = 0.015
 
 def shared_axes(views: list[str]) -> list[tuple[str, str, int]]:
     """Each pair of `views`, and the axis that both show."""
-    return [(a, b, min(set(VIEW_AXES[a]) & set(VIEW_AXES[b]))) for a, b in combinations(views, 2)]
+    return sorted((*pair, axis) for axis, pair in enumerate(SHARED) if set(pair) <= set(views))
 
 
 def along(pairs: dict[str, Array], view: str, axis: int) -> Array:

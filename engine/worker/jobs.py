@@ -60,18 +60,18 @@ def preview(progress: Progress, model: Path | None, sketches: Sketches, options:
     return pipeline.preview(drawing, options, model)
 
 
-def _with_holes(sketches: Sketches, model: Path | None) -> tuple[Drawing, str, tuple[str, ...]]:
+def _interpreted(sketches: Sketches, options: Options, model: Path | None) -> tuple[Drawing, str, tuple[str, ...]]:
     drawing = _drawing(sketches)
     from .. import pipeline
 
-    return pipeline.with_network(model, lambda network: pipeline.find_holes(drawing, network))
+    return pipeline.with_network(model, lambda network: pipeline.interpret(drawing, options, network))
 
 
 def survey(
-    progress: Progress, model: Path | None, sketches: Sketches
+    progress: Progress, model: Path | None, sketches: Sketches, options: Options
 ) -> tuple[dict[str, Survey], tuple[str, ...], str]:
     """How each view is read, the notes that a reconstruction would come with, and the network's device."""
-    drawing, device, notes = _with_holes(sketches, model)
+    drawing, device, notes = _interpreted(sketches, options, model)
     surveys = {}
     for view, figure in drawing.figures.items():
         placement = figure.to_source @ raster.affine(np.array(figure.filled.shape[::-1], float), 0)
@@ -108,11 +108,13 @@ def split_sheet(progress: Progress, model: Path | None, source: Path) -> list[Sh
 def snap(
     progress: Progress, model: Path | None, sketches: Sketches, mesh: Mesh, options: SnapOptions
 ) -> Reconstruction:
-    """`mesh`, in plane coordinates, pulled onto the sketches."""
-    return refine(mesh, _with_holes(sketches, model)[0], options)
+    """`mesh`, in plane coordinates, pulled onto the sketches. They are not lined up, or a redrawn part would be
+    followed only halfway.
+    """
+    return refine(mesh, _interpreted(sketches, Options(line_up=False), model)[0], options)
 
 
 def quads(
-    progress: Progress, model: Path | None, sketches: Sketches, quads: Mesh, original: Reconstruction, snap: bool
+    progress: Progress, model: Path | None, sketches: Sketches, quads: Mesh, original: Reconstruction, options: Options
 ) -> Mesh | None:
-    return finish_quads(quads, original, _with_holes(sketches, model)[0], snap)
+    return finish_quads(quads, original, _interpreted(sketches, options, model)[0], options.snap)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from orthosketch.engine import Mesh
 from orthosketch.scene import quads
-from paper import box
+from paper import box, hat
 from solids import assert_solid, is_symmetric
 from stage import add_stroke, bounds, mesh_of
 
@@ -27,6 +27,20 @@ def test_quads_are_closed_and_on_the_outlines(name, blender):
     assert bounds(mesh) == pytest.approx(bounds(triangles), abs=0.02)
     assert is_symmetric(mesh.vertices) == (name == "PIG")
     assert len(bpy.data.meshes) == 1
+
+
+@pytest.mark.parametrize(("line_up", "in_quads"), [(True, False), (True, True), (False, False)])
+def test_a_brim_drawn_at_two_heights_is_level_unless_lining_up_is_off(line_up, in_quads, blender):
+    ops.add_planes()
+    for view, raised in (("front", 0), ("side", 0.08)):
+        for stroke in hat(raised):
+            add_stroke(view, stroke)
+    settings = bpy.context.scene.orthosketch
+    settings.line_up, settings.quads = line_up, in_quads
+    ops.reconstruct()
+    assert len(bpy.context.object.data.polygons[0].vertices) == 3 + in_quads
+    vertices = mesh_of(bpy.context.object).vertices
+    assert (np.ptp(vertices[np.abs(vertices[:, :2]).max(axis=1) > 0.7, 2]) < 0.09) == line_up
 
 
 def test_when_remeshing_fails_the_triangles_stay_and_the_user_is_told(blender, monkeypatch, capfd):
