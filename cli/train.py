@@ -94,7 +94,7 @@ def add_to(add_parser: AddParser) -> None:
     _add_run(
         matcher,
         0.004,
-        ("shapes", 9000, "shapes to draw, at 0.3 MB of disk each"),
+        ("shapes", 12000, "shapes to draw, at 0.3 MB of disk each"),
         ("steps", 12000, "steps"),
         ("batch", 48, "pairs of views per step"),
     )

@@ -72,6 +72,6 @@ def finish_quads(quads: Mesh, original: Reconstruction, drawing: Drawing, snap: 
         return None
     if not snap:
         return quads
-    # With notes, they would go onto the strokes as drawn, and not onto the outlines that the original was made for.
-    snapped = refine(_triangles(quads), replace(drawing, notes=()), SnapOptions(symmetric=original.symmetric))
+    # However far the views are at odds, the quads belong on the outlines that the original was made for.
+    snapped = refine(_triangles(quads), replace(drawing, at_odds=False), SnapOptions(symmetric=original.symmetric))
     return Mesh(snapped.vertices, quads.faces)

@@ -1,6 +1,7 @@
 """Views that draw the same part at different places, and the matcher that lines them up."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 import trimesh
 from orthosketch import cli
 from orthosketch.engine import Sketch, reconstruct
-from orthosketch.engine.data import Options
+from orthosketch.engine.data import Options, SnapOptions
 from orthosketch.engine.frame import CANVAS_PX, CANVAS_RADIUS, VIEWS, pixel_centres
 from orthosketch.engine.network.devices import network_for
 from orthosketch.engine.network.matcher import ROWS
@@ -18,6 +19,7 @@ from orthosketch.engine.network.predict import predict_cells
 from orthosketch.engine.pipeline import interpret
 from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.drawing import prepare
+from orthosketch.engine.snapping.refine import refine
 from orthosketch.training.by_eye import by_eye
 from orthosketch.training.dice import Dice
 from orthosketch.training.matcher_samples import draw_shape
@@ -56,9 +58,19 @@ def test_a_brim_at_two_heights_is_built_once_and_midway(error):
 def test_shelves_at_different_heights_keep_their_boards_and_the_user_is_told():
     mesh = reconstruct(Sketch(strokes=shelves(0.7, 0.97, 0.3, -0.4)), Sketch(strokes=shelves(0.35, 0.97, 0.38, -0.46)))
     assert Caster(mesh).inside(np.array([[0, 0, 0.34], [0.3, 0.1, -0.43]])).all()
-    assert mesh.notes == (
-        "The front and side views were lined up: parts differed in height by up to 4% of the object's size.",
-    )
+    assert mesh.notes == ("Parts of the front and side views are 4% out of line and meet halfway.",)
+
+
+def test_snapping_leaves_a_mesh_that_was_built_midway_where_it_is():
+    mesh = reconstruct(Sketch(strokes=hat(0)), Sketch(strokes=hat(0.08)))
+    assert np.abs(refine(mesh, read(hat(0), hat(0.08)), SnapOptions()).vertices - mesh.vertices).max() < 0.02
+
+
+def test_snapping_takes_any_other_mesh_to_the_strokes_as_drawn():
+    mesh, drawing = reconstruct(Sketch(strokes=hat(0)), Sketch(strokes=hat(0))), read(hat(0.08), hat(0))
+    assert drawing.warps
+    snapped, as_drawn = (refine(mesh, one, SnapOptions()) for one in (drawing, replace(drawing, warps={})))
+    assert np.array_equal(snapped.vertices, as_drawn.vertices)
 
 
 def test_the_canvas_and_the_outlines_move_alike():

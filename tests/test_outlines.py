@@ -248,3 +248,27 @@ def test_strokes_that_disagree_meet_halfway_and_are_named():
     drawing = prepare({"front": Sketch(strokes=(oval(0.5, 1),)), "side": Sketch(strokes=(oval(0.5, 0.8),))})
     assert drawing.scale == pytest.approx(0.9, abs=0.005)
     assert drawing.notes == ("The front and side views disagree in height by 22%.",)
+
+
+def handle(wide, high, short=0.0):
+    return oval(wide, high, (0, 0.3), 0, np.pi - short / high)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("apart", [0.04, 0.06])
+def test_the_second_line_of_a_narrow_handle_does_not_replace_the_first(apart, order):
+    arcs = [handle(0.45, 0.7), handle(0.45 - apart, 0.7 - apart)][::order]
+    figure = prepare({"front": Sketch(strokes=(box(0.8, 0.65, (0, -0.35)), *arcs))}).figures["front"]
+    assert len(np.unique(figure.cells)) == 1 + 3
+
+
+@pytest.mark.parametrize("pen", [2, 6])
+@pytest.mark.parametrize(("short", "areas"), [(0.03, 3), (0.07, 3), (0.2, 2)])
+def test_an_inner_line_that_stops_just_short_still_parts_two_areas(short, areas, pen):
+    image = pixels(box(0.8, 0.65, (0, -0.35)), handle(0.5, 0.7), handle(0.3, 0.5, short), pen=pen)
+    assert len(np.unique(prepare({"front": Sketch(image)}).figures["front"].cells)) == 1 + areas
+
+
+def test_hatching_is_not_run_on_to_the_outline():
+    hatching = [line((x, -0.94), (x, 0.94)) for x in np.linspace(-0.9, 0.9, 25)]
+    assert len(np.unique(prepare({"front": Sketch(pixels(box(), *hatching))}).figures["front"].cells)) == 1 + 1

@@ -115,3 +115,8 @@ def test_a_lone_stick_figure_is_one_piece_with_a_round_head():
     mesh = reconstruct(pixels(oval(0.2, 0.2, (0, 0.8)), *limbs))
     assert judged(mesh).body_count == 1
     assert np.ptp(mesh.vertices, axis=0) == pytest.approx((1.2, 0.4, 2), abs=0.05)
+
+
+def test_the_same_drawing_gives_the_same_mesh_every_time():
+    once, *again = (reconstruct(**example("pig")).vertices for _ in range(3))
+    assert all(np.array_equal(once, vertices) for vertices in again)

@@ -12,7 +12,7 @@ from ..engine.network.devices import best_device
 from ..engine.network.model import FieldNetwork, load_network, save_network
 from .corpus import claim
 from .loop import Stage
-from .shapes import Recipe, plan_shapes
+from .shapes import PROCEDURAL_SHARE, Recipe, plan_shapes
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class PartPlan:
 
 
 @contextmanager
-def part_run(plan: PartPlan) -> Iterator[tuple[FieldNetwork, list[Recipe]]]:
+def part_run(plan: PartPlan, procedural_share: float = PROCEDURAL_SHARE) -> Iterator[tuple[FieldNetwork, list[Recipe]]]:
     """The model to start from, on the best device, and the shapes to draw. The model is written at the end."""
     torch.manual_seed(plan.seed)
     network = load_network(plan.start)
     if not isinstance(network, FieldNetwork):
         raise OrthosketchError(f"The model {plan.start} has the paper's architecture, which has no such part.")
-    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed)
+    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed, procedural_share)
     claim(plan.work, recipes)
     yield network.to(best_device()), recipes
     plan.output.parent.mkdir(parents=True, exist_ok=True)

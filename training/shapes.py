@@ -102,14 +102,14 @@ def normalise(mesh: Mesh) -> Mesh:
     return Mesh((mesh.vertices - (low + high) / 2) * 2 / (high - low).max(), mesh.faces)
 
 
-def plan_shapes(folder: Path, count: int, seed: int) -> list[Recipe]:
+def plan_shapes(folder: Path, count: int, seed: int, procedural_share: float = PROCEDURAL_SHARE) -> list[Recipe]:
     """`count` recipes. A mesh's category is its folder; a large category counts only a little more."""
     rng = np.random.default_rng(seed)
     categories = defaultdict(list)
     for path in find_meshes(folder):
         categories[path.parent.name].append(path)
     weights = np.array([len(paths) for paths in categories.values()]) ** 0.3
-    shares = np.ceil(weights / weights.sum() * count * (1 - PROCEDURAL_SHARE)).astype(int)
+    shares = np.ceil(weights / weights.sum() * count * (1 - procedural_share)).astype(int)
     plans = []
     for (category, paths), share in zip(categories.items(), shares, strict=True):
         order = rng.permutation(len(paths))

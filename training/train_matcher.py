@@ -17,6 +17,8 @@ from .loop import fit
 from .matcher_samples import DRAWINGS, DRAWN_SHAPE, draw_shape
 from .part_run import PartPlan, part_run
 
+#: More shapes than usual are procedural, since what people draw by eye is plain.
+PROCEDURAL_SHARE = 0.6
 #: Two views agree this often. They are then misjudged alike, or a crooked circle would give the answer away.
 AGREEING_SHARE = 0.3
 #: Of the pairs along a shape's longest side, so many get another shape's view. They are to be left as they are.
@@ -70,7 +72,10 @@ def matcher_losses(matcher: Matcher, pairs: Pairs) -> dict[str, Tensor]:
 
 def train_matcher(plan: PartPlan) -> None:
     """Run `plan`, or go on with it, and write the whole model."""
-    with part_run(plan) as (network, recipes), closing(Corpus(recipes, plan.work, DRAWN_SHAPE, draw_shape)) as corpus:
+    with (
+        part_run(plan, PROCEDURAL_SHARE) as (network, recipes),
+        closing(Corpus(recipes, plan.work, DRAWN_SHAPE, draw_shape)) as corpus,
+    ):
         corpus.start(plan.workers)
         corpus.wait_for(len(recipes))
         draw, losses = partial(random_pairs, corpus.drawn(), plan.batch), partial(matcher_losses, network.matcher)

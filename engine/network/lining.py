@@ -7,21 +7,21 @@ import torch
 
 from ..frame import CANVAS_RADIUS, SHARED, VIEW_AXES, Array, pixel_centres
 from ..sketches.drawing import Drawing
-from ..sketches.registration import DIMENSIONS, shared_axes
+from ..sketches.registration import shared_axes
 from ..sketches.warps import FAR, Warp
 from .features import SketchBatch
 from .matcher import REACH, ROW_PITCH, ROWS, Matcher
 from .slices import measure
 
 #: Views are moved only at these log odds that they disagree, and if a part is this far off, in shape units.
-SURE, LEAST_OFFSET = 2.5, 0.015
+SURE, LEAST_OFFSET = 1.5, 0.015
 #: No row's offset is known better than this, in shape units.
 LEAST_ERROR = 0.004
 #: A row counts as this power of the share of its odds that lies at their peak.
 SHARPNESS = 12
 #: The offset usually changes by this much from row to row, and at most by this share of a row.
 USUAL_CHANGE, MOST_CHANGE = 0.002, 0.6
-#: A mesh that is off its strokes by half of this share of its size comes with a note.
+#: The user is told of parts that are out of line by this share of the shape's longest side.
 NOTABLE = 0.02
 PLACES = pixel_centres(ROWS, CANVAS_RADIUS)
 
@@ -69,8 +69,7 @@ def lined_up(drawing: Drawing, matcher: Matcher, symmetric: bool) -> Drawing:
             if apart / 2 > NOTABLE:
                 first, second = SHARED[axis]
                 notes.append(
-                    f"The {first} and {second} views were lined up: parts differed in {DIMENSIONS[axis]} "
-                    f"by up to {apart / 2:.0%} of the object's size."
+                    f"Parts of the {first} and {second} views are {apart / 2:.0%} out of line and meet halfway."
                 )
     warps = {}
     for view in drawing.figures:

@@ -36,6 +36,7 @@ class Drawing:
     centre: Array
     scale: float
     notes: tuple[str, ...]
+    at_odds: bool  #: whether fitting the views to one box took more than a slight stretch
     without_holes: "Drawing | None" = None  #: this drawing before any were opened
     warps: dict[str, Warp] = field(default_factory=dict)  #: follow `to_shape` in the views that were lined up
 
@@ -158,4 +159,4 @@ def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] =
     scale = float(np.ptp(box, axis=0).max() / 2) if placed else 1.0
     centre = box.mean(axis=0)
     centre[0] *= abs(centre[0]) > ON_AXIS * scale
-    return Drawing(sketches, bridged(figures, to_shape), to_shape, centre, scale, tuple(notes))
+    return Drawing(sketches, bridged(figures, to_shape), to_shape, centre, scale, tuple(notes), bool(notes))

@@ -14,6 +14,7 @@ from .gaps import fill_outline, join_doubled, necks, overshoots
 from .ink import LINE, Page
 from .pockets import close_pockets
 from .tremor import intended_box, steadied, trembles
+from .undershoots import run_on
 
 #: Every figure is resampled to this many pixels on its longest side, with a margin all round.
 FIGURE_PX, MARGIN_PX = 512, 24
@@ -49,6 +50,7 @@ class Figure:
         if pen_px:
             filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
             filled = join_doubled(filled, depth, pen_px, FIGURE_PX)
+            page = run_on(page, filled, pen_px, FIGURE_PX)
         return cls(page, filled, pen_px, to_source)
 
     @cached_property

@@ -86,16 +86,19 @@ def contours(mask: Array, holes: bool = True) -> list[Array]:
     return [contour[:, 0] for contour in found]
 
 
+def turns_back(mask: Array, curve: Array, reach: int) -> Array:
+    """At which rows and columns of a `curve` round `mask` it turns right back within `reach` pixels."""
+    before, after = np.roll(curve, reach, axis=0), np.roll(curve, -reach, axis=0)
+    span = np.linalg.norm(after - before, axis=1)
+    tightest = span <= ndimage.minimum_filter1d(span, reach, mode="wrap")
+    # At the end of a slit the edge turns back too, but round paper.
+    return tightest & (span < reach) & mask[tuple((before + after).T // 2)]
+
+
 def tips(mask: Array, reach: int) -> Array:
     """(k, 2) the rows and columns at which the outer edge of `mask` turns right back within `reach` pixels."""
-    found = [np.zeros((0, 2), int)]
-    for curve in (contour[:, ::-1] for contour in contours(mask, holes=False) if len(contour) > 2 * reach):
-        before, after = np.roll(curve, reach, axis=0), np.roll(curve, -reach, axis=0)
-        span = np.linalg.norm(after - before, axis=1)
-        tightest = span <= ndimage.minimum_filter1d(span, reach, mode="wrap")
-        # At the end of a slit the edge turns back too, but round paper.
-        found.append(curve[tightest & (span < reach) & mask[tuple((before + after).T // 2)]])
-    return np.concatenate(found)
+    curves = (contour[:, ::-1] for contour in contours(mask, holes=False) if len(contour) > 2 * reach)
+    return np.concatenate([np.zeros((0, 2), int), *(curve[turns_back(mask, curve, reach)] for curve in curves)])
 
 
 def convex_hull(mask: Array) -> Array:

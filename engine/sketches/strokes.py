@@ -9,7 +9,7 @@ from ..frame import Array
 from . import raster
 from .figure import FIGURE_PX, Figure
 from .gaps import bare_lines
-from .ink import Page
+from .ink import LINE, Page
 
 PEN_PX, OVERSAMPLING = 3, 3
 #: A correction's ends lie this close to the outline, and it is at least this long.
@@ -17,6 +17,8 @@ JOIN_PX, SHORTEST_PX = 0.035 * FIGURE_PX, 0.12 * FIGURE_PX
 #: A correction leaves the outline at a shallow angle. If it bows more than the outline did, a steeper one
 #: will do: a straight line at that angle is a belt or a lid.
 SHALLOW_DEGREES, STEEP_DEGREES = 32, 68
+#: A stroke ends on a line if it comes about this close.
+TOUCH_PX = 5
 #: Only so many of the longest strokes are tried as corrections, which bounds the time for a scribble.
 MOST_CORRECTIONS = 40
 
@@ -55,7 +57,7 @@ class _Outline:
 
     def __init__(self, page: Page) -> None:
         figure = Figure.trace(page, np.eye(3))
-        self.filled, self.pen_px = figure.filled, figure.pen_px
+        self.filled, self.pen_px, self.lines = figure.filled, figure.pen_px, np.argwhere(page.ink > LINE)[:, ::-1] + 0.5
         self.body = figure.distance < 0
         self.tree = KDTree(np.argwhere(raster.rim(self.body))[:, ::-1] + 0.5)
 
@@ -66,7 +68,7 @@ class _Outline:
     def correction(self, stroke: Array) -> tuple[Array, Array] | None:
         """If `stroke` replaces a stretch: the stroke, joined to the outline, and the area to erase."""
         gaps, nearest = self.tree.query(stroke[[0, -1]])
-        if gaps.max() > JOIN_PX:
+        if gaps.max() > JOIN_PX or self._abuts(resample(stroke)):
             return None
         ends = self.tree.data[nearest]
         joined = np.vstack([ends[:1], stroke, ends[1:]])
@@ -96,6 +98,17 @@ class _Outline:
             behind = (columns - end[0]) * inward[0] + (rows - end[1]) * inward[1] < 1
             erased &= ~(behind & (np.hypot(columns - end[0], rows - end[1]) < 2 * reach))
         return joined, erased
+
+    def _abuts(self, stroke: Array) -> bool:
+        """Whether `stroke` ends squarely on a line, as the second line of a handle does, close beside the first."""
+        for end in stroke[[0, -1]]:
+            near = self.lines[np.linalg.norm(self.lines - end, axis=1) < TOUCH_PX + self.pen_px]
+            if len(near) > 2 * TOUCH_PX:
+                (_, width), (along, _) = np.linalg.svd(near - near.mean(axis=0), full_matrices=False)[1:]
+                straight = width < self.pen_px * len(near) ** 0.5 / 2
+                if straight and abs(along @ _heading(stroke, end, JOIN_PX)) < np.cos(np.radians(STEEP_DEGREES)):
+                    return True
+        return False
 
     def _stretch(self, ends: Array, stroke: Array) -> Array | None:
         """Of the outline's pieces from one of `ends` to the other, the one that stays nearest to `stroke`."""

@@ -61,9 +61,10 @@ def pull(mesh: Mesh, wiring: Wiring, outlines: list[Outline], level: Level, free
     return mesh
 
 
-def _adrift(handles: list[Handles]) -> bool:
+def share_in_place(handles: list[Handles]) -> float:
+    """How much of the outlines the silhouettes already meet."""
     shares = [h.reached * h.weights[np.abs(h.offsets) < IN_PLACE].sum() / (h.weights.sum() + 1e-12) for h in handles]
-    return bool(np.mean(shares) < IN_PLACE_SHARE)
+    return float(np.mean(shares))
 
 
 def _doubted(handles: Handles) -> Handles:
@@ -84,7 +85,7 @@ def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     coarser = max(np.linalg.norm(face_areas(mesh), axis=1).sum() / USUAL_AREA, 1) ** 0.5
     handles = _slack_handles(mesh, wiring, outlines, FINE_REACH)
     # A mesh that is in place lacks only tips and ledges. The coarse level would drag whole walls out to reach them.
-    if _adrift(handles):
+    if share_in_place(handles) < IN_PLACE_SHARE:
         mesh = pull(mesh, wiring, outlines, COARSE._replace(cell=COARSE.cell * coarser))
         handles = _slack_handles(mesh, wiring, outlines, FINE_REACH)
     moves = Deformer(mesh, wiring, FINE_CELL * coarser).displacement([_doubted(view) for view in handles])

@@ -10,7 +10,7 @@ from ..frame import VIEW_AXES, Array
 from ..sketches.drawing import Drawing, outline_of
 from ..sketches.strokes import resample
 from ..topology import Wiring
-from . import Level, all_handles, largest_pull, pull
+from . import IN_PLACE_SHARE, Level, all_handles, largest_pull, pull, share_in_place
 from .creases import crease_moves
 from .handles import Handles, joined
 from .silhouette import silhouette_vertices
@@ -40,6 +40,15 @@ def _as_one(parts: list[Outline]) -> Outline:
     return replace(parts[0], positions=positions, normals=normals)
 
 
+def _fitted(drawing: Drawing, centre: Array, scale: float) -> list[Outline]:
+    """The outlines that a reconstruction lies on."""
+    shift = (drawing.centre - centre) / scale
+    return [
+        replace(outline, positions=outline.positions * drawing.scale / scale + shift[list(VIEW_AXES[outline.view])])
+        for outline in drawing.outlines()
+    ]
+
+
 def _outlines(mesh: Mesh, wiring: Wiring, drawing: Drawing, centre: Array, scale: float) -> list[Outline]:
     """The drawing's outlines in the units of `mesh`, whose point p lies at `centre + scale * p` on the planes."""
     outlines = {}
@@ -54,17 +63,17 @@ def _outlines(mesh: Mesh, wiring: Wiring, drawing: Drawing, centre: Array, scale
             positions = (drawn.positions - centre[axes]) / scale
             partial = np.ptp(positions, axis=0).prod() < WHOLE * np.ptp(mesh.vertices[:, axes], axis=0).prod()
             outlines[view] = Outline(view, positions, drawn.normals, bool(partial))
-    if drawing.notes or any(outline.partial for outline in outlines.values()):
-        return list(outlines.values())
+    chosen = list(outlines.values())
+    if any(outline.partial for outline in chosen):
+        return chosen
     # Whole views that roughly agree share out their differences, as they do in a reconstruction.
-    shift = (drawing.centre - centre) / scale
-    return [
-        replace(
-            outline,
-            positions=outline.positions * drawing.scale / scale + shift[list(VIEW_AXES[outline.view])],
-        )
-        for outline in drawing.outlines()
-    ]
+    chosen = chosen if drawing.at_odds else _fitted(replace(drawing, warps={}), centre, scale)
+    if drawing.warps:
+        # Only a mesh that was built midway stays there. Any other would follow a redrawn part just halfway.
+        lined_up = _fitted(drawing, centre, scale)
+        ours, theirs = (share_in_place(all_handles(mesh, wiring, one, NEAR)) for one in (lined_up, chosen))
+        chosen = lined_up if ours > max(theirs, IN_PLACE_SHARE) else chosen
+    return chosen
 
 
 def _with_mirror_image(outline: Outline, mirror_x: float) -> list[Outline]:

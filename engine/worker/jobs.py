@@ -108,10 +108,8 @@ def split_sheet(progress: Progress, model: Path | None, source: Path) -> list[Sh
 def snap(
     progress: Progress, model: Path | None, sketches: Sketches, mesh: Mesh, options: SnapOptions
 ) -> Reconstruction:
-    """`mesh`, in plane coordinates, pulled onto the sketches. They are not lined up, or a redrawn part would be
-    followed only halfway.
-    """
-    return refine(mesh, _interpreted(sketches, Options(line_up=False), model)[0], options)
+    """`mesh`, in plane coordinates, pulled onto the sketches."""
+    return refine(mesh, _interpreted(sketches, Options(), model)[0], options)
 
 
 def quads(
