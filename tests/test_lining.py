@@ -56,8 +56,8 @@ def test_a_brim_at_two_heights_is_built_once_and_midway(error):
 
 
 def test_shelves_at_different_heights_keep_their_boards_and_the_user_is_told():
-    mesh = reconstruct(Sketch(strokes=shelves(0.7, 0.97, 0.3, -0.4)), Sketch(strokes=shelves(0.35, 0.97, 0.38, -0.46)))
-    assert Caster(mesh).inside(np.array([[0, 0, 0.34], [0.3, 0.1, -0.43]])).all()
+    mesh = reconstruct(Sketch(strokes=shelves(0.7, 0.97, 0.3, -0.4)), Sketch(strokes=shelves(0.35, 0.97, 0.38, -0.34)))
+    assert Caster(mesh).inside(np.array([[0, 0, 0.34], [0.3, 0.1, -0.37]])).all()
     assert mesh.notes == ("Parts of the front and side views are 4% out of line and meet halfway.",)
 
 
@@ -141,8 +141,8 @@ def test_training_offsets_lead_from_a_part_in_one_view_to_that_part_in_the_other
         first, second = (places[reach > (reach.max() + np.median(reach)) / 2].mean() for reach in measures[:, -1])
         offsets.append(np.interp(first, pixel_centres(ROWS, CANVAS_RADIUS), offset))
         errors.append(second - first - offsets[-1])
-    assert np.abs(offsets).mean() > 0.015
-    assert np.median(np.abs(errors)) < 0.006
+    assert np.abs(offsets).mean() > 0.01
+    assert np.median(np.abs(errors)) < 0.004
 
 
 def test_training_the_matcher_leaves_the_rest_of_a_model(stepped, tmp_path, monkeypatch):

@@ -14,11 +14,11 @@ from .matcher import REACH, ROW_PITCH, ROWS, Matcher
 from .slices import measure
 
 #: Views are moved only at these log odds that they disagree, and if a part is this far off, in shape units.
-SURE, LEAST_OFFSET = 1.5, 0.015
+SURE, LEAST_OFFSET = 2.0, 0.015
 #: No row's offset is known better than this, in shape units.
 LEAST_ERROR = 0.004
-#: A row counts as this power of the share of its odds that lies at their peak.
-SHARPNESS = 12
+#: A row counts as this power of the share of its odds that lies at their peak. With so much there, it is clear.
+SHARPNESS, CLEAR = 12, 0.95
 #: The offset usually changes by this much from row to row, and at most by this share of a row.
 USUAL_CHANGE, MOST_CHANGE = 0.002, 0.6
 #: The user is told of parts that are out of line by this share of the shape's longest side.
@@ -30,7 +30,7 @@ def _offsets(odds: Array, half: float) -> Array:
     """How much further on the second view draws each row of the first, given the `odds` (ROWS, 2 REACH + 1).
 
     Rows with sharp odds are the parts that both views show. Those between them follow in proportion, and the two
-    ends, at `half`, stay.
+    ends, at `half`, stay. Nothing moves unless a clear row is off.
     """
     steps = np.arange(-REACH, REACH + 1)
     near = np.abs(steps - steps[:, None]) <= 1
@@ -40,7 +40,10 @@ def _offsets(odds: Array, half: float) -> Array:
     free, change = np.abs(PLACES) < half - ROW_PITCH / 2, np.diff(np.eye(ROWS), axis=0) / USUAL_CHANGE
     system, offsets = np.diag(weights) + change.T @ change, np.zeros(ROWS)
     offsets[free] = np.linalg.solve(system[np.ix_(free, free)], (weights * means)[free])
-    return offsets / max(-np.diff(offsets).min() / (MOST_CHANGE * ROW_PITCH), 1)
+    # No row may overtake the next, or an end.
+    ramp = MOST_CHANGE * PLACES
+    offsets[free] = (np.maximum.accumulate(offsets + ramp).clip(-MOST_CHANGE * half, MOST_CHANGE * half) - ramp)[free]
+    return offsets * (np.abs(offsets[shares > CLEAR]).max(initial=0) > LEAST_OFFSET)
 
 
 def _places(offsets: Array, symmetric: bool) -> Array:

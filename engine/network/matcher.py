@@ -15,6 +15,8 @@ from .slices import MEASURES
 ROWS = CANVAS_PX // 2
 ROW_PITCH, REACH = 2 * CANVAS_RADIUS / ROWS, 10
 OFFSETS = 2 * REACH + 1
+#: The channels of a comparison, of the verdict and of a row.
+CHANNELS = 16, 32, 64
 #: Each layer that describes a row looks this many rows up and down.
 GLANCES = (1, 2, 4, 8, 1)
 
@@ -38,9 +40,9 @@ def _chained(logits: Tensor, changes: Tensor) -> Tensor:
 class Matcher(nn.Module):
     """Untrained, it is never sure that views disagree."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        small, wide = width // 2, 2 * width
+        small, width, wide = CHANNELS
         self.stem = nn.Sequential(nn.BatchNorm2d(2 * MEASURES), nn.Conv2d(2 * MEASURES, wide, (1, 6), (1, 2), (0, 2)))
         self.roles = nn.Parameter(torch.zeros(len(SHARED), 2, wide, 1, 1))
         self.glances = nn.ModuleList(_glance(wide, rows) for rows in GLANCES)

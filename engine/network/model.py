@@ -22,7 +22,7 @@ FORMAT_VERSION = 5
 
 
 class FieldNetwork(nn.Module):
-    """The field, the view decoder, the judge of holes and the matcher. The finest layers have `width` channels."""
+    """The field, the view decoder, the judge of holes and the matcher. `width` scales all but the last."""
 
     architecture = "field"
 
@@ -32,7 +32,7 @@ class FieldNetwork(nn.Module):
         self.field = Field(width)
         self.decoder = ViewDecoder(width)
         self.judge = Judge(2 * width)
-        self.matcher = Matcher(width)
+        self.matcher = Matcher()
         channels_last(self)
 
 

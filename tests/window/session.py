@@ -186,6 +186,25 @@ def refining():
     yield 0.5
 
 
+def lining_up():
+    """A mushroom whose cap is drawn at two heights."""
+    yield from button(ADD_PLANES)
+    angle, stalk = np.linspace(0, np.pi, 40), np.linspace(0, 1, 10)
+    for view, below, rim in (("front", FRONT_DRAW, 0.1), ("side", SIDE_DRAW, 0.2)):
+        yield from button(below)
+        yield from draw(view, 0.9 * np.cos(np.append(angle, 0)), rim + (1 - rim) * np.sin(np.append(angle, 0)))
+        yield from draw(view, np.repeat([-0.2, 0.2], 10), rim - (1 + rim) * np.append(stalk, stalk[::-1]))
+    yield from until(lambda: "out of line" in "".join(status().notes), 30)
+    yield from button(RECONSTRUCT)
+    yield from until(meshes)
+    points = module("scene.meshes").read(meshes()[0], np.eye(4)).vertices
+    assert abs(points[np.hypot(*points.T[:2]) > 0.5, 2].min() - 0.15) < 0.02
+    look_from_aside()
+    yield from screenshot("6-lined-up")
+    bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
+    yield 0.5
+
+
 def interruptions():
     """Deleting the planes, and opening another file, while a reconstruction runs."""
     yield from button(FRONT_DRAW)
@@ -271,6 +290,7 @@ def session():
         live_mode_and_marks,
         interruptions,
         refining,
+        lining_up,
         images_and_stalls,
         dialogs_and_errors,
     ):
