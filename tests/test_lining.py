@@ -134,7 +134,8 @@ def stepped(tmp_path):
     return Recipe(str(path), 0, False, True)
 
 
-def test_training_offsets_lead_from_a_part_in_one_view_to_that_part_in_the_other(stepped):
+def test_training_offsets_lead_from_a_part_in_one_view_to_that_part_in_the_other(stepped, monkeypatch):
+    monkeypatch.setattr("orthosketch.training.matcher_samples.BY_HAND_SHARE", 0)
     pairs = random_pairs(draw_shape(stepped)[None], 60, Dice(np.random.default_rng(0), torch.device("cpu")))
     places, errors, offsets = pixel_centres(CANVAS_PX, CANVAS_RADIUS), [], []
     for measures, offset in zip(pairs.measures[pairs.axes == 2].numpy(), pairs.offsets[pairs.axes == 2], strict=True):
