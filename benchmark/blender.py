@@ -7,6 +7,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -39,12 +40,23 @@ def _click() -> float:
     return seconds(bpy.ops.orthosketch.reconstruct)
 
 
+def _job(name: str) -> Any:
+    context = bpy.context
+    views = sketches.read_all(planes.active_set(context.scene), context)
+    return client.Job(name, sketches=views, options=context.scene.orthosketch.options()).result()
+
+
+def _surveyed_click() -> float:
+    """In a window, the panel reads the sketches after each change."""
+    _nudge(3)
+    _job("survey")
+    return seconds(bpy.ops.orthosketch.reconstruct)
+
+
 def _preview() -> None:
     """What live mode does after a stroke in one view."""
-    context, root = bpy.context, planes.active_set(bpy.context.scene)
     _nudge(1)
-    job = client.Job("preview", sketches=sketches.read_all(root, context), options=context.scene.orthosketch.options())
-    results.deliver(root, job.result(), context)
+    results.deliver(planes.active_set(bpy.context.scene), _job("preview"), bpy.context)
 
 
 def _peak_mb(process: psutil.Process) -> float:
@@ -61,10 +73,12 @@ def measure(folder: Path, repeats: int, clicks: int) -> dict[str, object]:
     register()
     _load(cases[0])
     time.sleep(DRAWING_SECONDS)
-    first, warm, previews = _click(), [], []
+    first, warm, surveyed, again, previews = _click(), [], [], [], []
     for case in cases:
         _load(case)
         warm.append(np.median([_click() for _ in range(repeats)]))
+        surveyed.append(np.median([_surveyed_click() for _ in range(repeats)]))
+        again.append(np.median([seconds(bpy.ops.orthosketch.reconstruct) for _ in range(repeats)]))
         previews.append(np.median([seconds(_preview) for _ in range(repeats)]))
     _load(cases[2])
     _click()
@@ -79,7 +93,8 @@ def measure(folder: Path, repeats: int, clicks: int) -> dict[str, object]:
         _click()
         sizes.append(worker.memory_info().rss / 1e6)
     halves = [max(sizes[: -(-clicks // 2)]), max(sizes[clicks // 2 :])]
-    return {"first": first, "warm": warm, "previews": previews, "memory": [*halves, _peak_mb(worker)], **figures}
+    figures |= {"warm": warm, "surveyed": surveyed, "again": again, "previews": previews}
+    return {"first": first, "memory": [*halves, _peak_mb(worker)], **figures}
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The method, from a prepared drawing to a mesh."""
 
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from .data import (
@@ -34,11 +34,17 @@ from .solid import crumb_beside, outer_parts
 from .symmetry import mirrored
 
 
+@lru_cache(maxsize=1)
+def _interpreted(drawing: Drawing, line_up: bool, to_mirror: bool, network: Network) -> Drawing:
+    """Remembered, since the panel has asked for it before a click does."""
+    if line_up and isinstance(network, FieldNetwork):
+        drawing = lined_up(drawing, network.matcher, to_mirror)
+    return open_holes(drawing, predict_cells(network, drawing))
+
+
 def interpret(drawing: Drawing, options: Options, network: Network) -> Drawing:
     """`drawing` with its views in line, and the enclosed areas that are holes opened."""
-    if options.line_up and isinstance(network, FieldNetwork):
-        drawing = lined_up(drawing, network.matcher, bool(options.symmetry) or drawing.symmetric)
-    return open_holes(drawing, predict_cells(network, drawing))
+    return _interpreted(drawing, options.line_up, bool(options.symmetry), network)
 
 
 def _settled(drawing: Drawing, options: Options, network: Network) -> tuple[Drawing, bool]:
@@ -49,7 +55,9 @@ def _settled(drawing: Drawing, options: Options, network: Network) -> tuple[Draw
     return drawing, drawing.symmetric and options.symmetry in (None, True)
 
 
+@lru_cache(maxsize=1)
 def _predict(drawing: Drawing, options: Options, network: Network) -> tuple[Drawing, bool, Maps]:
+    """Remembered, since a modeler tries one face budget after another."""
     drawing, symmetric = _settled(drawing, options, network)
     return drawing, symmetric, predict_maps(network, drawing, symmetric)
 
@@ -59,7 +67,8 @@ def run(
 ) -> Reconstruction:
     """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
     progress(PREDICTING)
-    (drawing, symmetric, maps), device, notes = with_network(model, partial(_predict, drawing, options))
+    predict = partial(_predict, drawing, Options(symmetry=options.symmetry, line_up=options.line_up))
+    (drawing, symmetric, maps), device, notes = with_network(model, predict)
     progress(FUSING)
     points = fuse(maps)
     progress(MESHING)

@@ -97,8 +97,9 @@ class ORTHOSKETCH_OT_snap_to_contours(Verb):
         to_set = planes.world_to_set(root) @ np.array(obj.matrix_world)
         before = meshes.read(obj, to_set)
         freedom = meshes.freedom(obj, self.vertex_group, selected_only)
-        options = SnapOptions(self.strength, self.stiffness, self.symmetric, freedom, self.crease)
-        after = Job("snap", sketches=views, mesh=before, options=options).result()
+        manner = SnapOptions(self.strength, self.stiffness, self.symmetric, freedom, self.crease)
+        options = context.scene.orthosketch.options()
+        after = Job("snap", sketches=views, options=options, mesh=before, manner=manner).result()
         unedited = freedom is None and not self.crease and results.replaceable(root, context) == obj
         meshes.write(obj, to_set, before, after)
         if unedited:

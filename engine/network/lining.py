@@ -56,8 +56,8 @@ def _places(offsets: Array, symmetric: bool) -> Array:
 
 
 @torch.inference_mode()
-def lined_up(drawing: Drawing, matcher: Matcher, symmetric: bool) -> Drawing:
-    """`drawing` with its views in line. Those of a `symmetric` one move alike on the left and on the right."""
+def lined_up(drawing: Drawing, matcher: Matcher, mirrored: bool) -> Drawing:
+    """`drawing` with its views in line. Left and right move alike if it is symmetric, or is to be `mirrored`."""
     axes = [axis for *_, axis in shared_axes(list(drawing.figures))]
     if not axes:
         return drawing
@@ -65,7 +65,7 @@ def lined_up(drawing: Drawing, matcher: Matcher, symmetric: bool) -> Drawing:
     verdicts, logits = matcher(torch.cat([measure(sketches, axis) for axis in axes]), torch.tensor(axes))
     places, notes = np.tile(_places(np.zeros(ROWS), False), (3, 1, 1)), []
     for axis, verdict, odds in zip(axes, verdicts.tolist(), logits.softmax(dim=-1).cpu().numpy(), strict=True):
-        found = _places(_offsets(odds.astype(float), drawing.half(axis)), symmetric and axis == 0)
+        found = _places(_offsets(odds.astype(float), drawing.half(axis)), axis == 0 and (mirrored or drawing.symmetric))
         apart = np.abs(found[1] - found[0]).max()
         if verdict > SURE and apart > LEAST_OFFSET:
             places[axis] = found

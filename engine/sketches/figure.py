@@ -38,6 +38,12 @@ class Figure:
     @classmethod
     def trace(cls, page: Page, to_source: Array) -> "Figure":
         """The figure on a `page` that holds nothing else and is FIGURE_PX across."""
+        figure = cls.outlined(page, to_source)
+        return replace(figure, page=run_on(page, figure.filled, figure.pen_px, FIGURE_PX)) if figure.pen_px else figure
+
+    @classmethod
+    def outlined(cls, page: Page, to_source: Array) -> "Figure":
+        """`trace`, with the gaps in inner lines left open."""
         marked = page.marked()
         lines = page.ink > LINE
         # Twice the area over the perimeter is a stroke's width.
@@ -50,7 +56,6 @@ class Figure:
         if pen_px:
             filled = filled & ~overshoots(filled, depth, pen_px, FIGURE_PX)
             filled = join_doubled(filled, depth, pen_px, FIGURE_PX)
-            page = run_on(page, filled, pen_px, FIGURE_PX)
         return cls(page, filled, pen_px, to_source)
 
     @cached_property

@@ -56,7 +56,7 @@ class _Outline:
     """The outline of what is drawn so far."""
 
     def __init__(self, page: Page) -> None:
-        figure = Figure.trace(page, np.eye(3))
+        figure = Figure.outlined(page, np.eye(3))
         self.filled, self.pen_px, self.lines = figure.filled, figure.pen_px, np.argwhere(page.ink > LINE)[:, ::-1] + 0.5
         self.body = figure.distance < 0
         self.tree = KDTree(np.argwhere(raster.rim(self.body))[:, ::-1] + 0.5)

@@ -1,4 +1,4 @@
-"""Remember the last figures, so that a stroke in one view does not have the others read again."""
+"""Remember the last figures and the last drawing, so that nothing is read again that has not changed."""
 
 import hashlib
 import threading
@@ -6,26 +6,43 @@ import threading
 import numpy as np
 
 from ..data import Sketch
+from ..sketches.drawing import Drawing, prepare
 from ..sketches.figure import Figure
 from ..sketches.reading import read_figure
 
 KEPT = 6
 _figures: dict[bytes, Figure] = {}
+_drawings: dict[str, Drawing] = {}
 _lock = threading.Lock()
 
 
-def cached_figure(view: str, sketch: Sketch) -> Figure:
-    """`read_figure`, for a sketch that holds its image rather than a path."""
+def _digest(sketch: Sketch) -> bytes:
+    """Of all that goes into the figure."""
     digest = hashlib.sha1(np.array([len(stroke) for stroke in sketch.strokes]).tobytes())
     for part in (sketch.image, sketch.placement, np.concatenate(sketch.strokes) if sketch.strokes else None):
         if isinstance(part, np.ndarray):
             part = repr(part.shape).encode() + part.tobytes()
         digest.update(b"|" + (part if isinstance(part, bytes) else b""))
+    return digest.digest()
+
+
+def cached_figure(view: str, sketch: Sketch) -> Figure:
+    """`read_figure`, for a sketch that holds its image rather than a path."""
+    digest = _digest(sketch)
     with _lock:
-        figure = _figures.pop(digest.digest(), None)
+        figure = _figures.pop(digest, None)
     figure = figure or read_figure(view, sketch)
     with _lock:
-        _figures[digest.digest()] = figure
+        _figures[digest] = figure
         if len(_figures) > KEPT:
             del _figures[next(iter(_figures))]
     return figure
+
+
+def cached_drawing(sketches: dict[str, Sketch]) -> Drawing:
+    """`prepare`, for such sketches. The same ones give the very same drawing, by which later stages know it again."""
+    key = repr([(view, _digest(sketch), sketch.marks, sketch.turn) for view, sketch in sketches.items()])
+    if key not in _drawings:
+        _drawings.clear()
+        _drawings[key] = prepare(sketches, cached_figure)
+    return _drawings[key]

@@ -16,7 +16,7 @@ from ..sketches.drawing import Drawing, prepare
 from ..sketches.images import naming, read_image
 from ..sketches.sheets import split
 from ..snapping.refine import refine
-from .cache import cached_figure
+from .cache import cached_drawing, cached_figure
 
 Sketches = dict[str, Sketch]
 #: Held while torch loads and the first run fills its caches.
@@ -41,7 +41,7 @@ def warm_up(progress: Progress, model: Path | None) -> None:
 def _drawing(sketches: Sketches) -> Drawing:
     """The prepared sketches, once the network is free."""
     _wanted.set()
-    drawing = prepare(sketches, cached_figure)
+    drawing = cached_drawing(sketches)
     with _warming:
         return drawing
 
@@ -106,10 +106,10 @@ def split_sheet(progress: Progress, model: Path | None, source: Path) -> list[Sh
 
 
 def snap(
-    progress: Progress, model: Path | None, sketches: Sketches, mesh: Mesh, options: SnapOptions
+    progress: Progress, model: Path | None, sketches: Sketches, options: Options, mesh: Mesh, manner: SnapOptions
 ) -> Reconstruction:
     """`mesh`, in plane coordinates, pulled onto the sketches."""
-    return refine(mesh, _interpreted(sketches, Options(), model)[0], options)
+    return refine(mesh, _interpreted(sketches, options, model)[0], manner)
 
 
 def quads(

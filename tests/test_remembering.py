@@ -1,0 +1,45 @@
+"""The worker reuses its last work, which must never show in the result."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from orthosketch.engine import Sketch, pipeline, reconstruct
+from orthosketch.engine.data import Options
+from orthosketch.engine.network.field import Field
+from orthosketch.engine.worker import jobs
+from paper import box, hat
+
+
+def views(error=0.07, marks=()):
+    window = box(0.1, 0.1, (0, 0.2))
+    return {"front": Sketch(strokes=(*hat(0), window), marks=marks), "side": Sketch(strokes=tuple(hat(error)))}
+
+
+def click(sketches, options):
+    return jobs.reconstruct(lambda _: None, None, sketches, options)
+
+
+def test_a_click_goes_on_from_the_survey_and_another_budget_needs_no_network(monkeypatch):
+    jobs.survey(lambda _: None, None, views(), Options())
+    monkeypatch.setattr(pipeline, "predict_cells", None)
+    dense = click(views(), Options())
+    monkeypatch.setattr(Field, "query", None)
+    assert len(click(views(), Options(faces=500)).faces) <= 500 < len(dense.faces)
+
+
+@pytest.mark.parametrize(
+    ("sketches", "change"),
+    [
+        (views(0.05), {}),
+        (views(marks=((0, 0.2, True),)), {}),
+        (views(), {"line_up": False}),
+        (views(), {"symmetry": False}),
+    ],
+)
+def test_a_change_after_a_click_gives_what_a_first_click_would(sketches, change):
+    before = click(views(), Options())
+    after = click(sketches, replace(Options(), **change))
+    assert not np.array_equal(after.vertices, before.vertices)
+    assert np.array_equal(after.vertices, reconstruct(**sketches, **change).vertices)
