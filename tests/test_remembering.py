@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from orthosketch.engine import Sketch, pipeline, reconstruct
 from orthosketch.engine.data import Options
 from orthosketch.engine.network.field import Field

@@ -17,6 +17,7 @@ from .figure import Figure, by_one_hand
 from .omissions import add_omitted_part
 from .orientation import orient
 from .reading import read_figure
+from .straightening import straightened
 from .warps import Warp
 
 #: The outline's direction is judged over this many of a figure's pixels, which irons out a hand's tremor.
@@ -121,6 +122,14 @@ def _level(figures: dict[str, Figure], placed: set[str]) -> bool:
     return bool(upright and (on_planes == 2 or (not on_planes and front.paper_px == side.paper_px)))
 
 
+def _steadied(figures: dict[str, Figure], sketches: dict[str, Sketch], one_hand: bool) -> dict[str, Figure]:
+    """`figures`, with those straightened that are strokes or tremble. If `one_hand` drew them, that is all or none."""
+    figures = by_one_hand(figures) if one_hand else figures
+    by_hand = [view for view, figure in figures.items() if sketches[view].image is None or figure.trembles]
+    by_hand = list(figures) if one_hand and by_hand else by_hand
+    return figures | dict(zip(by_hand, in_parallel(straightened, [figures[view] for view in by_hand]), strict=True))
+
+
 def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] = read_figure) -> Drawing:
     """Read and register the `sketches`, which are keyed by view."""
     sketches = {
@@ -131,8 +140,7 @@ def prepare(sketches: dict[str, Sketch], read: Callable[[str, Sketch], Figure] =
     placed = {view for view, sketch in sketches.items() if sketch.strokes or sketch.placement is not None}
     figures = dict(zip(sketches, in_parallel(read, sketches, sketches.values()), strict=True))
     one_size = len({tuple(sorted(f.paper_px)) for f in figures.values()}) == 1
-    if one_size and not any(sketch.strokes for sketch in sketches.values()):
-        figures = by_one_hand(figures)
+    figures = _steadied(figures, sketches, one_size and not any(sketch.strokes for sketch in sketches.values()))
     turns = {view: s.turn for view, s in sketches.items() if s.turn is not None and view not in placed}
     figures |= {view: figures[view].turned(turn) for view, turn in turns.items()}
     figures, notes = orient(close_bays(figures, sketches), set(figures) - placed - set(turns))

@@ -33,6 +33,7 @@ class Figure:
     to_source: Array  #: (3, 3) from these pixels to plane coordinates, or to the image's own pixels
     paper_px: tuple[int, ...] = ()  #: the image's own width and height
     steady: bool = False  #: known to be drawn without tremor, however restless its outline is
+    trembled: bool = False  #: before it was straightened
     as_drawn: "Figure | None" = None  #: this figure before a missing side was added
 
     @classmethod
@@ -120,7 +121,7 @@ class Figure:
 
     @property
     def trembles(self) -> bool:
-        return not self._core[2]
+        return self.trembled or not self._core[2]
 
     @cached_property
     def _outline(self) -> tuple[Array, Array]:
@@ -142,9 +143,9 @@ class Figure:
     @cached_property
     def box(self) -> Array:
         """[[left, bottom], [right, top]] in pixels."""
-        body, spines, steady = self._core
+        body, spines, _ = self._core
         core, shift = body | spines if (body | spines).any() else self.filled, self._outline[1]
-        if not steady:
+        if self.trembles:
             return intended_box(core)
         box = raster.bounds(core)
         for side, axis in np.ndindex(2, 2):
