@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from ..frame import CANVAS_PITCH, CANVAS_PX, GRID_AXIS, OUTLINE_REACH, VIEWS, Array
 from ..sketches import raster
+from ..sketches.straightening import straighten
 from .features import SketchBatch
 from .field import Encoding, Field
 
@@ -25,9 +26,13 @@ NEARLY_BEST = 0.6
 BLURS_PX = (1.0, 0.6)
 #: The outline is found at this many times the canvas's resolution. Its line reaches so many canvas pixels each way.
 FINER, LINE_REACH_PX = 2, 1.15
+#: It is made of lines and arcs, from which the cut may scatter by this many of those finer pixels.
+SCATTER_PX = 10
 #: A lone view serves as its neighbour too, as a vase's does, if it overlaps the likeliest outline there by this share
 #: and strays no further than this from its mirror image, in shape units.
 ALIKE, LOPSIDED = 0.8, 0.1
+#: If the side view strays no further than this, the plan is taken to be the same in front as behind.
+EVEN = 0.05
 #: A third view is not filled in if the network expects to be wrong about less than this share of it. A bare outline
 #: would only deny the lines inside it, such as a bowl's rim.
 SURE = 0.05
@@ -56,14 +61,22 @@ def _clearest_cut(odds: Array) -> float:
     return float(CUTS[(near * (1 + EVEN_ODDS_FAVOURED * (CUTS - 0.5) ** 2)).argmin()])
 
 
+def _lopsidedness(outline: Tensor) -> float:
+    """How far a drawn `outline` strays from its mirror image."""
+    return float(((outline - outline.flip(1)).abs() * (outline.abs() < CANVAS_PITCH)).max())
+
+
 def likeliest_outline(sketches: SketchBatch, slot: int, odds: Tensor, symmetric: bool) -> Tensor:
     """The signed distance for view `slot` that fits one set of `sketches`, given the `odds` of its silhouette."""
     if symmetric and VIEWS[slot] != "side":
         odds = (odds + odds.flip(1)) / 2
+    if VIEWS[slot] == "top" and _lopsidedness(sketches.outline[0, VIEWS.index("side")]) < EVEN:
+        odds = (odds + odds.flip(0)) / 2
     smooth = raster.blur(odds.cpu().numpy(), BLURS_PX[0])
     share = _share_of_best(odds.new_tensor(smooth), slot, sketches).cpu().numpy()
     margin = raster.blur(np.maximum(smooth - _clearest_cut(smooth), share - NEARLY_BEST), BLURS_PX[1])
-    fine = raster.signed_distance(raster.resize(margin, (FINER * CANVAS_PX,) * 2) > 0, 1.0)
+    margin = raster.resize(margin, (FINER * CANVAS_PX,) * 2)
+    fine = raster.signed_distance(straighten(margin > 0, SCATTER_PX, margin)[0] > 0, 1.0)
     return odds.new_tensor(raster.resize(fine, (CANVAS_PX,) * 2) * CANVAS_PITCH / FINER)
 
 
@@ -74,9 +87,8 @@ def _in_doubt(odds: Tensor, share: float) -> bool:
 
 def _alike_from_both_sides(drawn: Tensor, likeliest: Tensor) -> bool:
     """Whether an outline that is `drawn` from the front or the side is a better guess than the other's `likeliest`."""
-    stray = (drawn - drawn.flip(1)).abs() * (drawn.abs() < CANVAS_PITCH)
     both, either = ((join(drawn, likeliest) < 0).sum() for join in (torch.maximum, torch.minimum))
-    return bool(stray.max() < LOPSIDED and both > ALIKE * either)
+    return bool(_lopsidedness(drawn) < LOPSIDED and both > ALIKE * either)
 
 
 def _with_outline(sketches: SketchBatch, slot: int, outline: Tensor) -> SketchBatch:

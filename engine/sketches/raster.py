@@ -152,10 +152,14 @@ def warp(picture: Array, to_source: Array, shape: tuple[int, ...], outside: floa
     return cv2.resize(found, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
 
 
+def remap(picture: Array, right: Array, up: Array) -> Array:
+    """A float picture read at a place for each pixel. Whole coordinates are the pixels' centres."""
+    return cv2.remap(picture.astype(np.float32), right, up, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def pick(picture: Array, columns: Array, rows: Array) -> Array:
     """A float picture read at these `columns` and `rows`, which are counted from its corner and need not be whole."""
-    right, up = np.meshgrid(columns.astype(np.float32) - 0.5, rows.astype(np.float32) - 0.5)
-    return cv2.remap(picture.astype(np.float32), right, up, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return remap(picture, *np.meshgrid(columns.astype(np.float32) - 0.5, rows.astype(np.float32) - 0.5))
 
 
 def affine(scale: Array | float, shift: Array | float) -> Array:

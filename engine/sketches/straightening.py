@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from scipy import ndimage
 
@@ -27,10 +26,9 @@ NEAR, FAR, FAR_SAY = 3.0, 10.0, 0.05
 HOLD = 0.1
 
 
-def _edges(figure: Figure) -> list[Array]:
-    """The contours of the ink, the longest first."""
-    lines = figure.filled & ((figure.page.ink > LINE) | raster.rim(figure.filled))
-    edges = sorted((edge for edge in raster.contours(lines) if len(edge) > SHORTEST), key=len, reverse=True)
+def _edges(mask: Array) -> list[Array]:
+    """The contours to follow, the longest first."""
+    edges = sorted((edge for edge in raster.contours(mask) if len(edge) > SHORTEST), key=len, reverse=True)
     return edges[: np.searchsorted(np.cumsum([len(edge) for edge in edges]), TOTAL) + 1]
 
 
@@ -41,8 +39,8 @@ def _scatter(figure: Figure) -> float:
     return float(min(*signs, MOST_SCATTER))
 
 
-def _sources(meant: Course, shape: tuple[int, ...]) -> Array:
-    """(rows, columns, 2) where each pixel finds its ink. Far from any edge, that is where it is."""
+def _sources(meant: Course, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """The column and the row where each pixel finds its ink. Far from any edge, that is where it is."""
     rows, columns = -(-shape[0] // 2), -(-shape[1] // 2)
     points, weights = meant.points - meant.strays[:, None] * meant.normals, (meant.steps / TRUSTED).clip(max=1)
     column, row = ((points + 0.5) / 2).astype(int).clip(0, (columns - 1, rows - 1)).T
@@ -56,24 +54,29 @@ def _sources(meant: Course, shape: tuple[int, ...]) -> Array:
     xx, xy, yy, right, up = map(spread, (x * x, x * y, y * y, x * meant.strays, y * meant.strays))
     hold = HOLD * (xx + yy) + 1e-5
     xx, yy = xx + hold, yy + hold
-    moves = (1 + HOLD) * np.dstack([yy * right - xy * up, xx * up - xy * right]) / (xx * yy - xy * xy)[..., None]
-    return cv2.resize(moves, None, fx=2, fy=2)[: shape[0], : shape[1]] + np.dstack(np.indices(shape, np.float32)[::-1])
+    moves = (1 + HOLD) * np.array([yy * right - xy * up, xx * up - xy * right]) / (xx * yy - xy * xy)
+    row, column = np.indices(shape, np.float32)
+    right, up = (raster.resize(move, (2 * rows, 2 * columns))[: shape[0], : shape[1]] for move in moves)
+    return column + right, row + up
+
+
+def straighten(mask: Array, scatter: float, *pictures: Array) -> list[Array]:
+    """`pictures` after the move that puts the edges of `mask` on their course, as floats."""
+    if not (edges := _edges(mask)):
+        return [picture.astype(np.float32) for picture in pictures]
+    meant = course(edges, scatter)
+    # What strays much further than the hand does is a detail.
+    detail = ndimage.maximum_filter1d((3 * np.abs(meant.strays) / scatter - 3).clip(0, 1), 5)
+    right, up = _sources(meant._replace(strays=meant.strays * (1 - detail)), mask.shape)
+    return [raster.remap(picture, right, up) for picture in pictures]
 
 
 @lru_cache(maxsize=6)
 def straightened(figure: Figure) -> Figure:
     """`figure` as a steady hand would have drawn it. Remembered, since a stroke leaves other views as they were."""
-    if (scatter := _scatter(figure)) < LEAST_SCATTER or not (edges := _edges(figure)):
+    if (scatter := _scatter(figure)) < LEAST_SCATTER:
         return figure
-    meant = course(edges, scatter)
-    # What strays much further than the hand does is a detail.
-    detail = (3 * np.abs(meant.strays) / scatter - 3).clip(0, 1)
-    sources = _sources(
-        meant._replace(strays=meant.strays * (1 - ndimage.maximum_filter1d(detail, 5))), figure.filled.shape
-    )
-
-    def moved(picture: Array) -> Array:
-        return cv2.remap(picture.astype(np.float32), sources, None, cv2.INTER_LINEAR)
-
-    page = Page(moved(figure.page.ink), None if figure.page.opaque is None else moved(figure.page.opaque))
-    return replace(figure, page=page, filled=moved(figure.filled) > 0.5, trembled=figure.trembles)
+    page, filled = figure.page, figure.filled
+    layers = [page.ink] if page.opaque is None else [page.ink, page.opaque]
+    cover, *layers = straighten(filled & ((page.ink > LINE) | raster.rim(filled)), scatter, filled, *layers)
+    return replace(figure, page=Page(*layers), filled=cover > 0.5, trembled=figure.trembles)
