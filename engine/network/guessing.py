@@ -31,8 +31,9 @@ SCATTER_PX = 10
 #: A lone view serves as its neighbour too, as a vase's does, if it overlaps the likeliest outline there by this share
 #: and strays no further than this from its mirror image, in shape units.
 ALIKE, LOPSIDED = 0.8, 0.1
-#: If the side view strays no further than this, the plan is taken to be the same in front as behind.
-EVEN = 0.05
+#: A plan is made the same in front as behind if the side view strays no further than this, and if that changes no more
+#: than this share of its odds. A wing that only an inner line places would otherwise be doubled.
+EVEN, EVENED = 0.05, 0.04
 #: A third view is not filled in if the network expects to be wrong about less than this share of it. A bare outline
 #: would only deny the lines inside it, such as a bowl's rim.
 SURE = 0.05
@@ -71,7 +72,8 @@ def likeliest_outline(sketches: SketchBatch, slot: int, odds: Tensor, symmetric:
     if symmetric and VIEWS[slot] != "side":
         odds = (odds + odds.flip(1)) / 2
     if VIEWS[slot] == "top" and _lopsidedness(sketches.outline[0, VIEWS.index("side")]) < EVEN:
-        odds = (odds + odds.flip(0)) / 2
+        even = (odds + odds.flip(0)) / 2
+        odds = even if (even - odds).abs().sum() < EVENED * odds.sum() else odds
     smooth = raster.blur(odds.cpu().numpy(), BLURS_PX[0])
     share = _share_of_best(odds.new_tensor(smooth), slot, sketches).cpu().numpy()
     margin = raster.blur(np.maximum(smooth - _clearest_cut(smooth), share - NEARLY_BEST), BLURS_PX[1])
