@@ -54,6 +54,7 @@ def _pieces(points: Array, longest: int = LONGEST) -> tuple[Array, Array]:
     xx, yy, xy, xz, yz, zz = (moment.astype(np.float32) for moment in (xx, yy, xy, xz, yz, zz))
     right, up = (_runs(points.T, longest) - points.T[..., None]).astype(np.float32)
 
+    # Each kind's a, b and c about the run's middle, signed by the way that it runs, so that neighbours agree.
     level = xx > yy
     square = np.zeros_like(xx), -np.copysign(~level, up), np.copysign(level, right)
     angle = np.arctan2(2 * xy, xx - yy) / 2
@@ -61,6 +62,7 @@ def _pieces(points: Array, longest: int = LONGEST) -> tuple[Array, Array]:
     cos, sin = np.copysign(1, cos * right + sin * up) * (cos, sin)
     spread = np.hypot(2 * xy, xx - yy)
     along, across = (xx + yy + spread) / 2 + 1e-6, (xx + yy - spread) / 2
+    # An arc is what a multiple of z explains of the distance from the slanted line, by least squares.
     skew, bow = (cos * xz + sin * yz) / along, cos * yz - sin * xz
     bend = -bow / np.maximum(zz - skew * skew * along, 0.01 * along * along + 1)
     slope = np.sqrt(1 + bend * bend * (skew * skew + 4 * (xx + yy)))

@@ -28,7 +28,7 @@ HOLD = 0.1
 
 def _edges(mask: Array) -> list[Array]:
     """The contours to follow, the longest first."""
-    edges = sorted((edge for edge in raster.contours(mask) if len(edge) > SHORTEST), key=len, reverse=True)
+    edges = sorted((edge for edge in raster.contours(mask) if SHORTEST < len(edge) < TOTAL), key=len, reverse=True)
     return edges[: np.searchsorted(np.cumsum([len(edge) for edge in edges]), TOTAL) + 1]
 
 
