@@ -28,6 +28,8 @@ BLURS_PX = (1.0, 0.6)
 FINER, LINE_REACH_PX = 2, 1.15
 #: It is made of lines and arcs, from which the cut may scatter by this many of those finer pixels.
 SCATTER_PX = 10
+#: That takes away no spot with this share of the best odds along a drawn ray, or a drawn tip would be cut off.
+VERY_BEST = 0.85
 #: A lone view serves as its neighbour too, as a vase's does, if it overlaps the likeliest outline there by this share
 #: and strays no further than this from its mirror image, in shape units.
 ALIKE, LOPSIDED = 0.8, 0.1
@@ -77,8 +79,9 @@ def likeliest_outline(sketches: SketchBatch, slot: int, odds: Tensor, symmetric:
     smooth = raster.blur(odds.cpu().numpy(), BLURS_PX[0])
     share = _share_of_best(odds.new_tensor(smooth), slot, sketches).cpu().numpy()
     margin = raster.blur(np.maximum(smooth - _clearest_cut(smooth), share - NEARLY_BEST), BLURS_PX[1])
-    margin = raster.resize(margin, (FINER * CANVAS_PX,) * 2)
-    fine = raster.signed_distance(straighten(margin > 0, SCATTER_PX, margin)[0] > 0, 1.0)
+    margin, share = (raster.resize(picture, (FINER * CANVAS_PX,) * 2) for picture in (margin, share))
+    straight = straighten(margin > 0, SCATTER_PX, margin)[0] > 0
+    fine = raster.signed_distance(straight | ((margin > 0) & (share > VERY_BEST)), 1.0)
     return odds.new_tensor(raster.resize(fine, (CANVAS_PX,) * 2) * CANVAS_PITCH / FINER)
 
 
