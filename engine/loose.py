@@ -48,6 +48,12 @@ def _drawn_apart(point: Array, outlines: Array, hidden: Array) -> bool:
     return bool(np.setdiff1d(islands[_pixels(point)], islands[hidden]).any())
 
 
+def _mirrors(points: Array, others: Array, pitch: float) -> bool:
+    """Whether most `points` have their mirror image among the `others`, as one leg of a pair does."""
+    gaps = KDTree(others, balanced_tree=False).query(points * (-1, 1, 1), distance_upper_bound=2 * pitch)[0]
+    return bool(np.isfinite(gaps).mean() > 0.5)
+
+
 def _shortest_tie(starts: Array, ends: Array, outlines: Array, longest: float) -> Array:
     """(0 or 1, 2, 3) the shortest of the lines from `starts` to `ends` that keeps within the `outlines`."""
     lengths = np.linalg.norm(ends - starts, axis=1)
@@ -63,7 +69,7 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float, tying: bool = True) -> 
     if not part.any():
         return mesh, ties[0]
     roots, drawn = mesh.vertices - ROOT * pitch * vertex_normals(mesh), outlines.max(axis=(1, 2)) > 0
-    newest = part == np.bincount(part).argmax()
+    newest = body = part == np.bincount(part).argmax()
     kept, waiting, hidden = newest.copy(), ~newest, _cover(roots[newest], pitch)
     gaps, nearest = np.full(len(roots), np.inf), np.zeros_like(roots)
     # The kept parts grow by the nearest other one, so a chain of pieces is tied link by link.
@@ -76,6 +82,8 @@ def _sort_out(mesh: Mesh, outlines: Array, pitch: float, tying: bool = True) -> 
         members = part == part[waiting][gaps[waiting].argmin()]
         showing = (~hidden[_pixels(roots[members])]).mean(axis=0)[drawn].max()
         needed, crumb = members.mean() > LARGE or showing > SHOWING, members.mean() < CRUMB
+        # Two of four legs are enough for the silhouettes.
+        needed = needed or (not crumb and _mirrors(roots[members], roots[kept & ~body], pitch))
         longest = LONGEST_TIE if needed else LONGEST_SPARE_TIE * (not crumb)
         ties.append(_shortest_tie(roots[members], nearest[members], outlines, longest * tying))
         tied, middle = len(ties[-1]) > 0, roots[members].mean(axis=0)

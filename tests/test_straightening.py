@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from orthosketch.engine import Sketch, reconstruct
 from orthosketch.engine.sketches import raster
 from orthosketch.engine.sketches.courses import course

@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 import torch
-from orthosketch.engine.data import Points, unit
+from orthosketch.engine.data import Points, Sketch, unit
 from orthosketch.engine.frame import CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, pixel_centres
 from orthosketch.engine.loose import tied_isosurface
 from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.network.valleys import reach_floors
 from orthosketch.engine.poisson import mesh_points
+from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.engine.stencil import keep_fine_detail, stencils
+from paper import box
 from solids import assert_solid, judged
 
 NODES = pixel_centres(80, CANVAS_RADIUS)
@@ -92,3 +94,13 @@ def test_a_flake_that_no_view_shows_is_dropped():
     mesh = meshed([((0, 0, 0), 0.8), ((0.7, 0.7, 0), 0.08)], [((0, 0, 0), (0, 0, 0), 0.8)])
     assert mesh.body_count == 1
     assert np.linalg.norm(mesh.vertices, axis=1).max() < 0.81
+
+
+def test_all_four_legs_stay_though_none_touches_the_seat():
+    legs = [box(0.03, 0.3, (x, -0.6)) for x in (-0.6, 0.6)]
+    outlines = prepare({view: Sketch(strokes=(box(0.9, 0.5, (0, 0.4)), *legs)) for view in ("front", "side")}).canvas[1]
+    z, y, x = np.meshgrid(*[np.linspace(-1.1, 1.1, 111)] * 3, indexing="ij")
+    seat = np.maximum(np.maximum(np.abs(x), np.abs(y)) - 1, np.abs(z - 0.445) - 0.555)
+    posts = np.maximum(np.hypot(np.abs(x) - 0.667, np.abs(y) - 0.667) - 0.035, np.abs(z + 0.667) - 0.333)
+    mesh = tied_isosurface(np.minimum(seat, posts) / 0.04, np.full(3, -1.1), 0.02, outlines)
+    assert len(np.unique(np.sign(mesh.vertices[mesh.vertices[:, 2] < -0.5, :2]), axis=0)) == 4
