@@ -4,8 +4,6 @@ import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import fields
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +11,6 @@ from ..engine import OrthosketchError
 from .arguments import MESHES, AddParser, add_workers, count
 
 START = "the weights to start from (default: the bundled ones)"
-#: The commands that train one part of a model: the purpose, the rate and the sizes of a run.
-PARTS = {
-    "train-holes": (
-        "train a model's judge of holes on a folder of meshes",
-        0.003,
-        ("shapes", 30000, "shapes to draw, at 45 kB of disk and memory each"),
-        ("steps", 6000, "steps"),
-        ("batch", 24, "shapes per step"),
-    ),
-    "train-matcher": (
-        "train the part of a model that lines up views, on a folder of meshes",
-        0.004,
-        ("shapes", 12000, "shapes to draw, at 0.3 MB of disk each"),
-        ("steps", 12000, "steps"),
-        ("batch", 48, "pairs of views per step"),
-    ),
-}
 
 
 def _run(options: Namespace, plan: type, run: Callable[[Any], None], fresh: bool = False) -> None:
@@ -50,10 +31,18 @@ def _train(options: Namespace) -> None:
     _run(options, Plan, train, fresh)
 
 
-def _train_part(name: str, options: Namespace) -> None:
+def _train_holes(options: Namespace) -> None:
     from ..training.part_run import PartPlan
+    from ..training.train_holes import train_holes
 
-    _run(options, PartPlan, getattr(import_module(f"..training.{name}", __package__), name))
+    _run(options, PartPlan, train_holes)
+
+
+def _train_matcher(options: Namespace) -> None:
+    from ..training.part_run import PartPlan
+    from ..training.train_matcher import train_matcher
+
+    _run(options, PartPlan, train_matcher)
 
 
 def _add_run(command: ArgumentParser, rate: float, *sizes: tuple[str, int, str]) -> None:
@@ -94,9 +83,23 @@ def add_to(add_parser: AddParser) -> None:
     command.add_argument("--compile", action="store_true", help="use torch.compile, for long runs on a GPU")
     command.add_argument("--adversarial", type=float, default=0, help="the adversarial term's weight (default: 0)")
 
-    for name, (purpose, rate, *sizes) in PARTS.items():
-        command = add_parser(name, help=purpose)
-        command.set_defaults(run=partial(_train_part, name.replace("-", "_")))
-        _add_run(command, rate, *sizes)
+    holes = add_parser("train-holes", help="train a model's judge of holes on a folder of meshes")
+    _add_run(
+        holes,
+        0.003,
+        ("shapes", 30000, "shapes to draw, at 45 kB of disk and memory each"),
+        ("steps", 6000, "steps"),
+        ("batch", 24, "shapes per step"),
+    )
+    matcher = add_parser("train-matcher", help="train the part of a model that lines up views, on a folder of meshes")
+    _add_run(
+        matcher,
+        0.004,
+        ("shapes", 12000, "shapes to draw, at 0.3 MB of disk each"),
+        ("steps", 12000, "steps"),
+        ("batch", 48, "pairs of views per step"),
+    )
+    for command, run in ((holes, _train_holes), (matcher, _train_matcher)):
+        command.set_defaults(run=run)
         add_workers(command)
         command.add_argument("--start", type=Path, help=START)

@@ -14,10 +14,15 @@ CLEARANCE = 0.002
 SYMMETRIC_OUTLINE, SYMMETRIC_INK, TILES = 0.025, 0.25, 16
 
 
+def lopsidedness(outline: Array) -> float:
+    """How far an `outline` on the canvas, or the worst of several, strays from its mirror image."""
+    return float(np.abs(outline - outline[..., ::-1])[np.abs(outline) < CANVAS_PITCH].max(initial=0))
+
+
 def is_symmetric(ink: Array, outline: Array) -> bool:
     """Whether nothing in the front and top views of a canvas, each (3, n, n), tells left from right."""
-    outline, ink = outline[::2], ink[::2].reshape(2, TILES, CANVAS_PX // TILES, TILES, -1).sum(axis=(2, 4))
-    stray = np.abs(outline - outline[..., ::-1])[np.abs(outline) < CANVAS_PITCH].max(initial=0)
+    ink = ink[::2].reshape(2, TILES, CANVAS_PX // TILES, TILES, -1).sum(axis=(2, 4))
+    stray = lopsidedness(outline[::2])
     return bool(stray <= SYMMETRIC_OUTLINE and np.abs(ink - ink[..., ::-1]).sum() <= SYMMETRIC_INK * ink.sum())
 
 

@@ -12,6 +12,7 @@ from torch.nn import functional
 from ..frame import CANVAS_PITCH, CANVAS_PX, GRID_AXIS, OUTLINE_REACH, VIEWS, Array
 from ..sketches import raster
 from ..sketches.straightening import straighten
+from ..symmetry import lopsidedness
 from .features import SketchBatch
 from .field import Encoding, Field
 
@@ -64,16 +65,11 @@ def _clearest_cut(odds: Array) -> float:
     return float(CUTS[(near * (1 + EVEN_ODDS_FAVOURED * (CUTS - 0.5) ** 2)).argmin()])
 
 
-def _lopsidedness(outline: Tensor) -> float:
-    """How far a drawn `outline` strays from its mirror image."""
-    return float(((outline - outline.flip(1)).abs() * (outline.abs() < CANVAS_PITCH)).max())
-
-
 def likeliest_outline(sketches: SketchBatch, slot: int, odds: Tensor, symmetric: bool) -> Tensor:
     """The signed distance for view `slot` that fits one set of `sketches`, given the `odds` of its silhouette."""
     if symmetric and VIEWS[slot] != "side":
         odds = (odds + odds.flip(1)) / 2
-    if VIEWS[slot] == "top" and _lopsidedness(sketches.outline[0, VIEWS.index("side")]) < EVEN:
+    if VIEWS[slot] == "top" and lopsidedness(sketches.outline[0, VIEWS.index("side")].cpu().numpy()) < EVEN:
         even = (odds + odds.flip(0)) / 2
         odds = even if (even - odds).abs().sum() < EVENED * odds.sum() else odds
     smooth = raster.blur(odds.cpu().numpy(), BLURS_PX[0])
@@ -93,7 +89,7 @@ def _in_doubt(odds: Tensor, share: float) -> bool:
 def _alike_from_both_sides(drawn: Tensor, likeliest: Tensor) -> bool:
     """Whether an outline that is `drawn` from the front or the side is a better guess than the other's `likeliest`."""
     both, either = ((join(drawn, likeliest) < 0).sum() for join in (torch.maximum, torch.minimum))
-    return bool(_lopsidedness(drawn) < LOPSIDED and both > ALIKE * either)
+    return bool(lopsidedness(drawn.cpu().numpy()) < LOPSIDED and both > ALIKE * either)
 
 
 def _with_outline(sketches: SketchBatch, slot: int, outline: Tensor) -> SketchBatch:

@@ -44,8 +44,9 @@ def _moments(points: Array, longest: int) -> Array:
     return (sliding_window_view(sums[:, 1:], longest, axis=1) - sums[:, :-longest, None]) / np.arange(1, longest + 1)
 
 
-def _pieces(points: Array, longest: int = LONGEST) -> tuple[Array, Array]:
-    """For each kind of piece and each run, the mean squared misfit (3, n, longest) and the terms (4, 3, n, longest)."""
+def _fits(points: Array, longest: int) -> tuple[Array, Array, Array]:
+    """For each kind of piece and each run, the mean squared misfit (3, n, longest), and a, b and c about the run's
+    middle (3, 3, n, longest). Also the run's mean x, y and z."""
     x, y, z, xx, xy, xz, yz, zz = _moments(points, longest)
     xx, yy, xy, xz, yz, zz = xx - x * x, z - xx - y * y, xy - x * y, xz - x * z, yz - y * z, zz - z * z
     # From here on z is the squared distance from the run's middle.
@@ -69,9 +70,7 @@ def _pieces(points: Array, longest: int = LONGEST) -> tuple[Array, Array]:
     arc = np.array([bend, -sin - bend * skew * cos, cos - bend * skew * sin]) / slope
 
     squares = np.array([np.minimum(xx, yy), across, (across + bend * bow) / slope**2])
-    a, b, c = np.array([square, (square[0], -sin, cos), arc]).swapaxes(0, 1)
-    b, c = b - 2 * a * x, c - 2 * a * y
-    return squares.clip(0), np.array([a, b, c, -(a * z + b * x + c * y)])
+    return squares.clip(0), np.array([square, (square[0], -sin, cos), arc]).swapaxes(0, 1), np.array([x, y, z])
 
 
 def _stepped(contour: Array) -> Array:
@@ -82,7 +81,7 @@ def misfits(contour: Array, longest: int) -> Array:
     """(n, longest) how far each run along a `contour` of pixels strays from the best single piece, on average."""
     curve = _stepped(contour)
     points = np.pad(curve - curve.mean(axis=0), ((0, longest), (0, 0)), "wrap")
-    return np.sqrt(_pieces(points, longest)[0].min(axis=0)[: len(curve)])
+    return np.sqrt(_fits(points, longest)[0].min(axis=0)[: len(curve)])
 
 
 def _shares(odds: Array) -> Array:
@@ -111,13 +110,14 @@ def course(contours: list[Array], scatter: float) -> Course:
     curves, lengths = [_stepped(contour) for contour in contours], np.arange(1, LONGEST + 1)
     own = np.concatenate([np.pad(np.ones(len(curve), bool), OVERLAP) for curve in curves])
     points = np.concatenate([np.pad(curve, ((OVERLAP, OVERLAP), (0, 0)), "wrap") for curve in curves])
-    squares, terms = _pieces(points)
+    squares, terms, (x, y, z) = _fits(points, LONGEST)
     odds = -squares * (lengths / scatter**2) - np.reshape(COSTS, (3, 1, 1))
     best = odds.max(axis=0)
     kinds = np.exp(odds - best)
     shares = _shares(best + np.log(kinds.sum(axis=0)))
-    terms = (terms * kinds).sum(axis=1) / kinds.sum(axis=0)
-    a, b, c, d, steps = _held(np.array([*(shares * terms), shares * lengths]))[:, own]
+    a, b, c = (terms * kinds).sum(axis=1) / kinds.sum(axis=0)
+    b, c = b - 2 * a * x, c - 2 * a * y
+    a, b, c, d, steps = _held(shares * np.broadcast_arrays(a, b, c, -(a * z + b * x + c * y), lengths))[:, own]
     x, y = points[own].T
     slopes = np.column_stack([2 * a * x + b, 2 * a * y + c])
     # At a tip, pieces that run opposite ways cancel.

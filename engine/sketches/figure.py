@@ -32,8 +32,7 @@ class Figure:
     pen_px: float  #: the outline's width; 0 for a filled silhouette
     to_source: Array  #: (3, 3) from these pixels to plane coordinates, or to the image's own pixels
     paper_px: tuple[int, ...] = ()  #: the image's own width and height
-    steady: bool = False  #: known to be drawn without tremor, however restless its outline is
-    trembled: bool = False  #: before it was straightened
+    unsteady: bool | None = None  #: whether its hand trembled, where that is known and the outline would mislead
     as_drawn: "Figure | None" = None  #: this figure before a missing side was added
 
     @classmethod
@@ -116,12 +115,12 @@ class Figure:
         # A blot on the outline has a spine too, but a short one.
         parts, _ = raster.label(raster.grow(spines, 1), diagonally=True)
         lengths = np.array([0] + [max(parts[window].shape) for window in ndimage.find_objects(parts)])
-        calm = body if self.steady else steadied(body)
+        calm = steadied(body) if self.trembles else body
         return calm, spines & (lengths > 1.2 * self.pen_px + 4)[parts], calm is body
 
-    @property
+    @cached_property
     def trembles(self) -> bool:
-        return self.trembled or not self._core[2]
+        return trembles(self._body) if self.unsteady is None else self.unsteady
 
     @cached_property
     def _outline(self) -> tuple[Array, Array]:
@@ -187,7 +186,7 @@ def by_one_hand(figures: dict[str, Figure]) -> dict[str, Figure]:
     restless = {view: figure for view, figure in figures.items() if figure.trembles}
     if not 0 < len(restless) < len(figures) or trembles(*(figure._body for figure in figures.values())):
         return figures
-    return figures | {view: replace(figure, steady=True) for view, figure in restless.items()}
+    return figures | {view: replace(figure, unsteady=False) for view, figure in restless.items()}
 
 
 def _outline_width(lines: Array, filled: Array, depth: Array) -> float:

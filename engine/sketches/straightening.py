@@ -79,4 +79,4 @@ def straightened(figure: Figure) -> Figure:
     page, filled = figure.page, figure.filled
     layers = [page.ink] if page.opaque is None else [page.ink, page.opaque]
     cover, *layers = straighten(filled & ((page.ink > LINE) | raster.rim(filled)), scatter, filled, *layers)
-    return replace(figure, page=Page(*layers), filled=cover > 0.5, trembled=figure.trembles)
+    return replace(figure, page=Page(*layers), filled=cover > 0.5, unsteady=figure.trembles)

@@ -26,9 +26,9 @@ def _digest(sketch: Sketch) -> bytes:
     return digest.digest()
 
 
-def cached_figure(view: str, sketch: Sketch) -> Figure:
+def cached_figure(view: str, sketch: Sketch, digest: bytes | None = None) -> Figure:
     """`read_figure`, for a sketch that holds its image rather than a path."""
-    digest = _digest(sketch)
+    digest = digest or _digest(sketch)
     with _lock:
         figure = _figures.pop(digest, None)
     figure = figure or read_figure(view, sketch)
@@ -41,8 +41,9 @@ def cached_figure(view: str, sketch: Sketch) -> Figure:
 
 def cached_drawing(sketches: dict[str, Sketch]) -> Drawing:
     """`prepare`, for such sketches. The same ones give the very same drawing, by which later stages know it again."""
-    key = repr([(view, _digest(sketch), sketch.marks, sketch.turn) for view, sketch in sketches.items()])
+    digests = {view: _digest(sketch) for view, sketch in sketches.items()}
+    key = repr([(view, digests[view], sketch.marks, sketch.turn) for view, sketch in sketches.items()])
     if key not in _drawings:
         _drawings.clear()
-        _drawings[key] = prepare(sketches, cached_figure)
+        _drawings[key] = prepare(sketches, lambda view, sketch: cached_figure(view, sketch, digests[view]))
     return _drawings[key]
