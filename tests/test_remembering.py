@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from orthosketch.engine import Sketch, pipeline, reconstruct
-from orthosketch.engine.data import Options
+from orthosketch.engine.data import Options, SnapOptions
 from orthosketch.engine.network.field import Field
 from orthosketch.engine.worker import jobs
 from paper import box, hat
@@ -26,6 +26,14 @@ def test_a_click_goes_on_from_the_survey_and_another_budget_needs_no_network(mon
     dense = click(views(), Options())
     monkeypatch.setattr(Field, "query", None)
     assert len(click(views(), Options(faces=500)).faces) <= 500 < len(dense.faces)
+
+
+@pytest.mark.parametrize("line_up", [True, False])
+def test_a_snap_reads_the_sketches_as_the_click_before_it_did(line_up, monkeypatch):
+    options = Options(line_up=line_up)
+    mesh = click(views(), options)
+    monkeypatch.setattr(pipeline, "predict_cells", None)
+    assert jobs.snap(lambda _: None, None, views(), options, mesh, SnapOptions()).faces is mesh.faces
 
 
 @pytest.mark.parametrize(

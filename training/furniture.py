@@ -1,4 +1,4 @@
-"""Random cabinets, stands, seats and sofas."""
+"""Random cabinets, shelves, stands, seats and sofas."""
 
 import itertools
 
@@ -46,6 +46,20 @@ def cabinet(rng: Random) -> Mesh:
     if rng.random() < 0.55:
         parts.append(_feet(x + board, y, rng.uniform(0.25, 0.9) ** 2, rng))
     return join(*parts)
+
+
+def shelves(rng: Random) -> Mesh:
+    """Boards between four posts or two sides: racks, trolleys and side tables."""
+    x, y, bar = rng.uniform(0.4, 1.2), rng.uniform(0.2, 0.6), rng.uniform(0.02, 0.06)
+    count, board = rng.integers(2, 6), rng.uniform(0.012, 0.05)
+    levels = np.linspace(rng.uniform(-1, -0.4), 1 - board - rng.choice([0, 0, 0.15]), count)
+    levels[1:-1] += rng.normal(0, 0.06, count - 2)
+    over = rng.choice([-bar, 0, 0, bar])
+    boards = [place(prism(), (x + over, y + over, board), (0, 0, level)) for level in levels]
+    if rng.random() < 0.2:
+        return join(*boards, pair(place(prism(), (bar, y, 1), (x - bar, 0, 0))))
+    post = prism(SQUARE if rng.random() < 0.7 else CIRCLE[::2])
+    return join(*boards, *(pair(place(post, (bar, bar, 1), (x - bar, side * (y - bar), 0))) for side in (-1, 1)))
 
 
 def stand(rng: Random) -> Mesh:

@@ -10,11 +10,11 @@ from ..engine.data import Mesh
 from .animals import animal, cartoon, figure
 from .buildings import frame, house, tower
 from .craft import aeroplane, boat, flyer
-from .furniture import cabinet, seat, sofa, stand
+from .furniture import cabinet, seat, shelves, sofa, stand
 from .openwork import chair, pen
 from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism, uncapped
 from .vehicles import vehicle
-from .wares import bent, radial, sawn, turning, vessel
+from .wares import bent, cup, radial, sawn, turning, vessel
 
 
 def primitive(rng: Random) -> Mesh:
@@ -68,6 +68,7 @@ GENERATORS = {
     "primitive": Generator(primitive, False, 2),
     "assembly": Generator(assembly, False, 2),
     "vessel": Generator(vessel, False, 2),
+    "cup": Generator(cup, False, 3),
     "blob": Generator(blob, False, 1),
     "turning": Generator(turning, False, 3),
     "bent": Generator(bent, False, 2),
@@ -85,6 +86,7 @@ GENERATORS = {
     "pen": Generator(pen, False, 3),
     "sofa": Generator(sofa, True, 2),
     "cabinet": Generator(cabinet, False, 2),
+    "shelves": Generator(shelves, False, 2),
     "stand": Generator(stand, False, 2),
     "house": Generator(house, False, 4),
     "tower": Generator(tower, False, 2),

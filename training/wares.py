@@ -111,6 +111,30 @@ def radial(rng: Random) -> Mesh:
     return _on_any_side(join(*parts), 0.5, rng)
 
 
+def cup(rng: Random) -> Mesh:
+    """Mugs, cups, pots and pails: a plain round wall on a flat base, mostly open, with handles or a bail."""
+    top, along = rng.uniform(0.45, 1.1) * rng.choice([1, 1, 1, 1.6]), np.linspace(0, 1, 9)
+    base, bow = top * rng.choice([1, 1, rng.uniform(0.5, 1), rng.uniform(0.7, 1.25)]), rng.choice([1, 1, 2.5])
+    radii, heights = top + (base - top) * (1 - along) ** bow, 2 * along - 1
+    profile, wall = np.column_stack([radii, heights]), rng.uniform(0.05, 0.14)
+    if rng.random() < 0.8:
+        profile = np.vstack([profile, np.column_stack([radii - wall, heights.clip(wall - 1)])[::-1]])
+    body, thick, kind = lathe(profile[:, 0], profile[:, 1]), rng.uniform(0.04, 0.12), rng.random()
+    section = (CIRCLE[::2] if rng.random() < 0.6 else SQUARE) * (thick, thick * rng.uniform(1, 1.8))
+    turns = np.linspace(0, np.pi, 17)
+    arch = np.column_stack([np.sin(turns), np.cos(turns)])
+    arch /= np.linalg.norm(arch, rng.choice([2, 2, 3, 6]), axis=1, keepdims=True)
+    if kind < 0.15:
+        path = arch[:, ::-1] * (top + thick / 2, rng.uniform(0.5, 1.1)) + (0, 0.9)
+    else:
+        span = rng.uniform(0.3, 0.75)
+        level = span * arch[:, 1] + rng.uniform(-0.3, 1) * (0.85 - span)
+        path = np.column_stack([np.interp(level, heights, radii) + arch[:, 0] * rng.uniform(0.35, 0.8), level])
+        path[:, 0] -= wall / 2
+    handle = turned(_sweep(path, section), 90, "x")
+    return join(body, pair(handle) if kind > 0.85 else handle)
+
+
 def vessel(rng: Random) -> Mesh:
     """A turned form, perhaps hollow, perhaps with handles and a spout."""
     knots, heights = rng.integers(3, 8), np.linspace(-1, 1, 28)
