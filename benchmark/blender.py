@@ -46,10 +46,10 @@ def _job(name: str) -> Any:
     return client.Job(name, sketches=views, options=context.scene.orthosketch.options()).result()
 
 
-def _surveyed_click() -> float:
-    """In a window, the panel reads the sketches after each change."""
+def _click_after(job: str) -> float:
+    """In a window, the panel reads the sketches after each change, and the network runs once they rest."""
     _nudge(3)
-    _job("survey")
+    _job(job)
     return seconds(bpy.ops.orthosketch.reconstruct)
 
 
@@ -73,12 +73,12 @@ def measure(folder: Path, repeats: int, clicks: int) -> dict[str, object]:
     register()
     _load(cases[0])
     time.sleep(DRAWING_SECONDS)
-    first, warm, surveyed, again, previews = _click(), [], [], [], []
+    first, warm, surveyed, rested, previews = _click(), [], [], [], []
     for case in cases:
         _load(case)
         warm.append(np.median([_click() for _ in range(repeats)]))
-        surveyed.append(np.median([_surveyed_click() for _ in range(repeats)]))
-        again.append(np.median([seconds(bpy.ops.orthosketch.reconstruct) for _ in range(repeats)]))
+        surveyed.append(np.median([_click_after("survey") for _ in range(repeats)]))
+        rested.append(np.median([_click_after("foresee") for _ in range(repeats)]))
         previews.append(np.median([seconds(_preview) for _ in range(repeats)]))
     _load(cases[2])
     _click()
@@ -93,7 +93,7 @@ def measure(folder: Path, repeats: int, clicks: int) -> dict[str, object]:
         _click()
         sizes.append(worker.memory_info().rss / 1e6)
     halves = [max(sizes[: -(-clicks // 2)]), max(sizes[clicks // 2 :])]
-    figures |= {"warm": warm, "surveyed": surveyed, "again": again, "previews": previews}
+    figures |= {"warm": warm, "surveyed": surveyed, "rested": rested, "previews": previews}
     return {"first": first, "memory": [*halves, _peak_mb(worker)], **figures}
 
 

@@ -94,7 +94,7 @@ def _interfaces(shapes: list[Case], baseline: float, repeats: int, clicks: int, 
     yield timed("operator, warm, slowest case", max(blender["warm"]))
     yield timed(f"operator, first click ({blender['first'] / blender['warm'][0]:.2f} of a warm one)", blender["first"])
     yield timed("operator, once the panel shows the sketches, median", float(np.median(blender["surveyed"])))
-    yield _row("operator again on the same sketches, median", float(np.median(blender["again"])), "")
+    yield timed("operator, once the sketches have rested, median", float(np.median(blender["rested"])))
     yield timed("live preview, median of the cases", float(np.median(blender["previews"])))
     yield _row("operator with Quads", blender["quads"], "")
     yield _row("Snap operator on a result", blender["snap"], "")

@@ -57,9 +57,16 @@ def _settled(drawing: Drawing, options: Options, network: Network) -> tuple[Draw
 
 @lru_cache(maxsize=1)
 def _predict(drawing: Drawing, options: Options, network: Network) -> tuple[Drawing, bool, Maps]:
-    """Remembered, since a modeler tries one face budget after another."""
+    """Remembered, since it is asked for ahead of a click, and a modeler tries one face budget after another."""
     drawing, symmetric = _settled(drawing, options, network)
     return drawing, symmetric, predict_maps(network, drawing, symmetric)
+
+
+def predict(
+    drawing: Drawing, options: Options, model: Path | None
+) -> tuple[tuple[Drawing, bool, Maps], str, tuple[str, ...]]:
+    """The network's part of `run`, with its device and notes."""
+    return with_network(model, partial(_predict, drawing, Options(symmetry=options.symmetry, line_up=options.line_up)))
 
 
 def run(
@@ -67,8 +74,7 @@ def run(
 ) -> Reconstruction:
     """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
     progress(PREDICTING)
-    predict = partial(_predict, drawing, Options(symmetry=options.symmetry, line_up=options.line_up))
-    (drawing, symmetric, maps), device, notes = with_network(model, predict)
+    (drawing, symmetric, maps), device, notes = predict(drawing, options, model)
     progress(FUSING)
     points = fuse(maps)
     progress(MESHING)

@@ -1,6 +1,7 @@
 """Follow the user's edits in the background: survey the sketches, and rebuild the mesh in live mode."""
 
 import hashlib
+import time
 from dataclasses import dataclass, field
 
 import bpy
@@ -14,6 +15,8 @@ from .client import Job
 
 #: Between looks at the sketches, and at a running job.
 TICK_SECONDS, BUSY_TICK_SECONDS = 0.03, 0.01
+#: Once the sketches have rested this long, the network runs ahead of a click. Sooner, it would hold up the next stroke.
+REST_SECONDS = 1.5
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Status:
 class _Work:
     changed: bool = True
     digest: str = ""
+    changed_at: float = 0
     root_uid: int = 0
     sketches: dict[str, Sketch] = field(default_factory=dict)
     steps: list[str] = field(default_factory=list)  #: the jobs still to do, of which the first is running
@@ -85,11 +89,11 @@ def _notice_changes(root: Object | None, context: Context) -> None:
         return
     _drop_work()
     # A file that opens in live mode is not rebuilt until something is drawn.
-    rebuild = ["preview", "survey", "reconstruct"] if live and _work.digest else ["survey"]
+    rebuild = ["preview", "survey", "reconstruct"] if live and _work.digest else ["survey", "foresee"]
     if root and root.session_uid != _work.root_uid:
         _work.root_uid = root.session_uid
         status.clear()
-    _work.digest, _work.sketches, status.error = digest, views, ""
+    _work.digest, _work.changed_at, _work.sketches, status.error = digest, time.monotonic(), views, ""
     if any(sketch.image is not None or sketch.strokes for sketch in views.values()):
         _work.steps = rebuild
     else:
@@ -104,12 +108,12 @@ def _advance(root: Object, context: Context) -> None:
             status.surveys, status.notes, status.device = job.result()
             for view, survey in status.surveys.items():
                 thumbnails.store(view, survey.ink, survey.solid)
-        else:
-            result = job.result()
+        elif result := job.result():
             results.deliver(root, result, context)
             status.device = result.device
         redraw()
-    if _work.steps and not _work.job:
+    too_soon = _work.steps == ["foresee"] and time.monotonic() < _work.changed_at + REST_SECONDS
+    if _work.steps and not (_work.job or too_soon):
         _work.job = Job(_work.steps[0], sketches=_work.sketches, options=context.scene.orthosketch.options())
 
 
@@ -152,7 +156,7 @@ def _on_load(*_: object) -> None:
 
 
 def give_way() -> None:
-    """Stop a live rebuild, since a click is about to do the same work."""
+    """Stop a live rebuild or a run ahead, since a click is about to do the same work."""
     steps = [step for step in _work.steps if step == "survey"]
     _drop_work()
     _work.steps = steps

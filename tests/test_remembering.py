@@ -28,6 +28,15 @@ def test_a_click_goes_on_from_the_survey_and_another_budget_needs_no_network(mon
     assert len(click(views(), Options(faces=500)).faces) <= 500 < len(dense.faces)
 
 
+def test_a_click_goes_on_from_a_run_ahead(monkeypatch):
+    sketches = views(0.06)
+    jobs.foresee(lambda _: None, None, sketches, Options())
+    with monkeypatch.context() as patch:
+        patch.setattr(Field, "query", None)
+        ahead = click(sketches, Options())
+    assert np.array_equal(ahead.vertices, reconstruct(**sketches).vertices)
+
+
 @pytest.mark.parametrize("line_up", [True, False])
 def test_a_snap_reads_the_sketches_as_the_click_before_it_did(line_up, monkeypatch):
     options = Options(line_up=line_up)

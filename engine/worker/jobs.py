@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data import Mesh, Options, Progress, Reconstruction, SheetView, Sketch, SnapOptions, Survey
+from ..data import Mesh, Options, OrthosketchError, Progress, Reconstruction, SheetView, Sketch, SnapOptions, Survey
 from ..frame import Array
 from ..quads import finish_quads
 from ..sketches import raster
@@ -51,6 +51,15 @@ def reconstruct(progress: Progress, model: Path | None, sketches: Sketches, opti
     from .. import pipeline
 
     return replace(pipeline.run(drawing, options, model, progress), maps=None)
+
+
+def foresee(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> None:
+    """Run the network ahead of a click, which reports any failure."""
+    with contextlib.suppress(OrthosketchError):
+        drawing = _drawing(sketches)
+        from .. import pipeline
+
+        pipeline.predict(drawing, options, model)
 
 
 def preview(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> Reconstruction:

@@ -104,6 +104,10 @@ def first_mesh():
     yield from screenshot("3-guides")
     yield from pear("side", 0.6)
     yield from until(lambda: "side" in status().surveys)
+    # The network's run ahead of the click leaves nothing in the scene or the panel.
+    yield from until(lambda: not module("scene.watcher")._work.steps)
+    assert not meshes()
+    assert not status().error
     with paused_worker():
         yield from button(RECONSTRUCT)
         yield from screenshot("4-running")
