@@ -8,7 +8,7 @@ import torch
 from orthosketch.engine.frame import CANVAS_PX, pixel_centres
 from orthosketch.engine.network.cells import BACKGROUND, CellNetwork, Cells
 from orthosketch.engine.network.crossing import Crossing
-from orthosketch.engine.network.features import DRAWN, GUESSED, SETTLED, SketchBatch, hints
+from orthosketch.engine.network.features import SketchBatch, hints
 from orthosketch.engine.network.model import load_network, save_network
 from orthosketch.engine.network.regions import label_regions
 from scipy import ndimage
@@ -78,14 +78,12 @@ def test_runs_end_at_the_outline_and_at_inner_lines():
         (1, [0.3818, -0.1244, -0.0124, 0.2508, -0.1418, 0.0303, 0.2904, -0.1282, 0.1565]),
         (2, [0.3561, -0.1132, 0.0627, 0.1971, -0.167, 0.0656, 0.2715, -0.0551, 0.2169]),
         (3, [0.0227, 0.2183, 0.2182, 0.0252, 0.3323, 0.1408, 0.0621, 0.3248, 0.2551]),
-        (5, [0.0227, 0.2183, 0.2182, 0.0252, 0.3323, 0.1408, 0.0621, 0.3248, 0.2551]),
     ],
 )
 def test_a_model_in_an_earlier_format_answers_as_it_did_and_saves_again(version, answers, tmp_path):
     across = torch.tensor(pixel_centres(CANVAS_PX, 1.1)).float()
     circles = (torch.hypot(across, across[:, None]) - 0.9).expand(1, 3, CANVAS_PX, CANVAS_PX)
-    standing = torch.tensor([[DRAWN, SETTLED, GUESSED]])
-    sketches = SketchBatch((circles.abs() < 0.01).float(), circles.clamp(-0.3, 0.3), standing)
+    sketches = SketchBatch((circles.abs() < 0.01).float(), circles.clamp(-0.3, 0.3), torch.ones(1, 3, dtype=bool))
     stored, again = Path(__file__).parent / f"stored/model-format-{version}.safetensors", tmp_path / "again.safetensors"
     save_network(load_network(stored), again)
     for field in (load_network(stored).field, load_network(again).field):

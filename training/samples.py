@@ -9,17 +9,13 @@ from torch.nn import functional
 
 from ..engine.frame import CANVAS_PX, CANVAS_RADIUS, OUTLINE_REACH, Array, pixel_centres
 from ..engine.network.cells import Cells
-from ..engine.network.features import DRAWN, SETTLED, SketchBatch
+from ..engine.network.features import SketchBatch
 from . import hand
 from .dice import Dice
 from .poses import AXES, Poses
 from .records import OUTLINE_STEP, Records
 
 BY_HAND_SHARE = 0.4
-#: So many sets of sketches are settled, as for the engine's second pass. Of the others' views, few show their holes.
-SETTLED_SHARE, OPEN_SHARE = 0.6, 0.1
-#: So many of the views that a settled set lacks are guessed. A guess is too full by about so much, in shape units.
-GUESSED_SHARE, GUESS_ERROR = 0.7, 0.008
 #: The width of the line that reading draws along an outline, in canvas pixels.
 OUTLINE_PX = 1.0
 #: How many kinds of line are left out: none; the creases; all but the silhouette. The odds, when clean and by hand.
@@ -69,10 +65,11 @@ class _Pictures:
         return self._posed(torch.maximum(both >> 4, (both & 15) * self._dice.put(creased)[:, None, None]), stray) / 15
 
 
-def _draw(pictures: _Pictures, by_hand: bool, settled: Array, dice: Dice) -> tuple[Tensor, Tensor, Tensor]:
+def _draw(pictures: _Pictures, by_hand: bool, dice: Dice) -> tuple[Tensor, Tensor, Tensor]:
     """Ink, outline and true silhouette."""
     rng, count = dice.rng, len(pictures.shapes)
-    holes_open = settled[pictures.shapes] | (rng.random(count) < OPEN_SHARE)
+    # Holes are open when the network has found them in a first pass, or the drawing shows them.
+    holes_open = (rng.random(pictures.shapes.max() + 1) < 0.4)[pictures.shapes] & (rng.random(count) < 0.85)
     omitted = rng.choice(3, pictures.shapes.max() + 1, p=HAND_OMISSIONS if by_hand else CLEAN_OMISSIONS)
     omitted = omitted[pictures.shapes]
     ink_stray, outline_stray = hand.wobble(dice, count) if by_hand else (None, None)
@@ -94,25 +91,16 @@ def draw_sketches(records: Records, poses: Poses, by_hand_share: float, dice: Di
     ink = torch.zeros(poses.drawn.size, CANVAS_PX, CANVAS_PX, device=dice.device)
     outline, truth = torch.full_like(ink, -OUTLINE_REACH), torch.empty_like(ink)
     by_hand = dice.rng.random((len(poses.drawn), 1)) < by_hand_share
-    settled = dice.rng.random(len(poses.drawn)) < SETTLED_SHARE
     for manner in (False, True):
         if len(indices := np.flatnonzero(poses.drawn & (by_hand == manner))):
             pictures = _Pictures(records, poses, indices, dice)
-            for stack, drawn in zip((ink, outline, truth), _draw(pictures, manner, settled, dice), strict=True):
+            for stack, drawn in zip((ink, outline, truth), _draw(pictures, manner, dice), strict=True):
                 stack.index_copy_(0, pictures.indices, drawn)
     if not poses.drawn.all():
         missing = _Pictures(records, poses, np.flatnonzero(~poses.drawn), dice)
         truth.index_copy_(0, missing.indices, missing.outline(np.zeros(len(missing.shapes), bool)))
     ink, outline, truth = (stack.unflatten(0, (-1, 3)) for stack in (ink, outline, truth))
-    return SketchBatch(ink, outline, dice.put(poses.drawn * np.where(settled, SETTLED, DRAWN)[:, None])), truth
-
-
-def _guessed(sketches: SketchBatch, truth: Tensor, dice: Dice) -> SketchBatch:
-    """`sketches` with some missing views filled in, by true outlines that are as blunt as the engine's guesses."""
-    settled = (sketches.standing == SETTLED).any(dim=1, keepdim=True)
-    views = settled & ~sketches.drawn & dice.put(dice.rng.random(sketches.drawn.shape) < GUESSED_SHARE)
-    blunt = functional.avg_pool2d(truth, 5, 1, 2, count_include_pad=False).minimum(truth)
-    return sketches.with_guesses(views, blunt - GUESS_ERROR * dice.noise(8, len(truth)).clamp(min=0)[:, None])
+    return SketchBatch(ink, outline, dice.put(poses.drawn)), truth
 
 
 def _posed_points(records: Records, poses: Poses, count: int, dice: Dice) -> Tensor:
@@ -129,5 +117,4 @@ def random_batch(corpus: Array, size: int, points: int, dice: Dice) -> Batch:
     records = Records.load(corpus, dice.rng.integers(len(corpus), size=size), dice.device)
     poses = Poses.random(records.box, records.has_front, dice.rng)
     sketches, truth = draw_sketches(records, poses, BY_HAND_SHARE, dice)
-    sketches = _guessed(sketches, truth, dice)
     return Batch(sketches, Cells.of(sketches), truth, _posed_points(records, poses, points, dice))

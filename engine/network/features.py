@@ -8,14 +8,9 @@ from torch import Tensor
 from ..frame import CANVAS_PITCH, OUTLINE_REACH, Array
 from .layers import halve
 
-HINT_CHANNELS = 14
-#: A view's standing. Once it is settled its holes are open, so all that its outline encloses is solid. A guessed one is
-#: an outline alone, which denies no line inside it.
-MISSING, DRAWN, SETTLED, GUESSED = range(4)
+HINT_CHANNELS = 12
 #: A pixel with this much ink, at half the canvas's resolution, ends a run between lines.
 FAINTEST_LINE = 0.15
-#: The line along a guessed outline reaches so many canvas pixels each way.
-GUESS_REACH_PX = 1.15
 
 
 @dataclass(frozen=True)
@@ -24,26 +19,12 @@ class SketchBatch:
 
     ink: Tensor  #: (b, 3, n, n) darkness from 0 to 1; 0 in a view that is missing
     outline: Tensor  #: (b, 3, n, n) signed distance, negative inside; -OUTLINE_REACH in a missing view
-    standing: Tensor  #: (b, 3) from MISSING to GUESSED
+    drawn: Tensor  #: (b, 3) booleans
 
     @classmethod
-    def of(cls, canvas: tuple[Array, Array, Array], device: torch.device, standing: int = DRAWN) -> "SketchBatch":
-        """A batch of one drawing's `canvas`, whose views have that `standing` unless they are missing."""
-        ink, outline, drawn = (torch.from_numpy(part)[None].to(device) for part in canvas)
-        return cls(ink, outline, drawn * standing)
-
-    @property
-    def drawn(self) -> Tensor:
-        return self.standing != MISSING
-
-    def with_guesses(self, views: Tensor, outlines: Tensor) -> "SketchBatch":
-        """These sketches with the `views` (b, 3) filled in from `outlines`, which broadcast to (b, 3, n, n)."""
-        line, pictures = (GUESS_REACH_PX - outlines.abs() / CANVAS_PITCH).clamp(0, 1), views[..., None, None]
-        return SketchBatch(
-            line.where(pictures, self.ink),
-            outlines.clamp(-OUTLINE_REACH, OUTLINE_REACH).where(pictures, self.outline),
-            self.standing.masked_fill(views, GUESSED),
-        )
+    def of(cls, canvas: tuple[Array, Array, Array], device: torch.device) -> "SketchBatch":
+        """A batch of one drawing's `canvas`."""
+        return cls(*(torch.from_numpy(part)[None].to(device) for part in canvas))
 
 
 def _run(cover: Tensor) -> tuple[Tensor, Tensor]:
@@ -75,8 +56,6 @@ def hints(sketches: SketchBatch) -> Tensor:
     cover = (0.5 - outline / (2 * CANVAS_PITCH)).clamp(0, 1)
     channels = [2 * ink, cover, outline / OUTLINE_REACH, *_runs(cover), torch.ones_like(ink)]
     channels += _runs(cover * (ink < FAINTEST_LINE))
-    standing = sketches.standing.flatten()[drawn, None, None]
-    channels += [4 * cover * (standing == one) for one in (SETTLED, GUESSED)]
     found = ink.new_zeros(len(drawn), *ink.shape[1:], HINT_CHANNELS)
     found[drawn] = torch.stack(channels, dim=-1)
     return found.movedim(-1, 1)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_PITCH, CANVAS_PX, GRID_AXIS, VIEWS, Array
+from ..frame import CANVAS_PITCH, CANVAS_PX, GRID_AXIS, OUTLINE_REACH, VIEWS, Array
 from ..sketches import raster
 from ..sketches.straightening import straighten
 from ..symmetry import lopsidedness
@@ -25,8 +25,8 @@ EVEN_ODDS_FAVOURED = 6
 NEARLY_BEST = 0.6
 #: The blur before and after the cut, in pixels of the odds.
 BLURS_PX = (1.0, 0.6)
-#: The outline is found at this many times the canvas's resolution.
-FINER = 2
+#: The outline is found at this many times the canvas's resolution. Its line reaches so many canvas pixels each way.
+FINER, LINE_REACH_PX = 2, 1.15
 #: It is made of lines and arcs, from which the cut may scatter by this many of those finer pixels.
 SCATTER_PX = 10
 #: That takes away no spot with this share of the best odds along a drawn ray, or a drawn tip would be cut off.
@@ -92,6 +92,13 @@ def _alike_from_both_sides(drawn: Tensor, likeliest: Tensor) -> bool:
     return bool(lopsidedness(drawn.cpu().numpy()) < LOPSIDED and both > ALIKE * either)
 
 
+def _with_outline(sketches: SketchBatch, slot: int, outline: Tensor) -> SketchBatch:
+    ink, outlines, drawn = (part.clone() for part in (sketches.ink, sketches.outline, sketches.drawn))
+    ink[0, slot] = (LINE_REACH_PX - outline.abs() / CANVAS_PITCH).clamp(0, 1)
+    outlines[0, slot], drawn[0, slot] = outline.clamp(-OUTLINE_REACH, OUTLINE_REACH), True
+    return SketchBatch(ink, outlines, drawn)
+
+
 def completed(field: Field, sketches: SketchBatch, encoding: Encoding, symmetric: bool) -> Encoding | None:
     """The `encoding` of one set of `sketches` once the missing views are filled in, or None if they cannot be told."""
     for slot in (~sketches.drawn[0]).nonzero()[:, 0].tolist():
@@ -104,6 +111,6 @@ def completed(field: Field, sketches: SketchBatch, encoding: Encoding, symmetric
             outline = sketches.outline[0, drawn][0]
         elif lone and _in_doubt(odds[~drawn], GUESSWORK):
             return None
-        sketches = sketches.with_guesses(torch.arange(3, device=drawn.device)[None] == slot, outline)
+        sketches = _with_outline(sketches, slot, outline)
         encoding = field.encode(sketches)
     return encoding

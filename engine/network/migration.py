@@ -12,8 +12,6 @@ SINCE_FORMAT_2 = ("field.first.cross_middle.", "field.cell_network.", "field.cro
 LATER_PARTS = {"judge.": 4, "matcher.": 5}
 #: Before format 3 the field has one hourglass, whose layers are the field's own.
 HOURGLASS = ("to_middle", "to_coarse", "lift", "context", "project", "from_coarse", "cross_middle", "from_middle")
-#: The weights that read the hints. Formats 3 and 6 each added some at the end.
-STEM = "field.stem.0.weight"
 #: While these are zero, the second hourglass changes nothing.
 SECOND_OUTPUTS = ("field.second.from_middle.1.weight", "field.second.from_middle.1.bias", "field.to_volume.weight")
 
@@ -29,12 +27,13 @@ def _in_format_3(stored: dict[str, Tensor], version: int, untrained: dict[str, T
     first = {name: weight for name, weight in weights.items() if name.startswith("field.first.")}
     weights |= {name.replace("first", "second", 1): weight for name, weight in first.items()}
     weights |= {name: torch.zeros_like(untrained[name]) for name in SECOND_OUTPUTS}
+    stem = weights["field.stem.0.weight"]
+    weights["field.stem.0.weight"] = functional.pad(stem, (0, 0, 0, 0, 0, HINT_CHANNELS - stem.shape[1]))
     return weights
 
 
 def migrated(stored: dict[str, Tensor], version: int, untrained: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The `stored` weights of format 1 to 5, under the names and in the shapes of an `untrained` network."""
+    """The `stored` weights of format 1 to 4, under the names and in the shapes of an `untrained` network."""
     weights = _in_format_3(stored, version, untrained) if version < 3 else stored
     lacking = tuple(part for part, since in LATER_PARTS.items() if version < since)
-    stem = functional.pad(weights[STEM], (0, 0, 0, 0, 0, HINT_CHANNELS - weights[STEM].shape[1]))
-    return weights | {STEM: stem} | {name: new for name, new in untrained.items() if name.startswith(lacking)}
+    return weights | {name: new for name, new in untrained.items() if name.startswith(lacking)}

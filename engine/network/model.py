@@ -18,7 +18,7 @@ from .migration import migrated
 from .paper import PaperNetwork
 
 BUNDLED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
-FORMAT_VERSION = 6
+FORMAT_VERSION = 5
 
 
 class FieldNetwork(nn.Module):

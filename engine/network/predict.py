@@ -13,7 +13,7 @@ from ..sketches.drawing import Drawing
 from ..sketches.rims import describe
 from ..threads import in_parallel
 from .decoder import STRIDE
-from .features import DRAWN, SETTLED, SketchBatch
+from .features import SketchBatch
 from .field import Encoding
 from .grid import Grid
 from .guessing import completed
@@ -30,14 +30,14 @@ from .volume import LEVELS, Levels, evaluate
 LEAST_DOUBT = 0.0025
 
 
-def _batch(network: Network, drawing: Drawing, standing: int = SETTLED) -> SketchBatch:
-    return SketchBatch.of(drawing.canvas, next(network.parameters()).device, standing)
+def _batch(network: Network, drawing: Drawing) -> SketchBatch:
+    return SketchBatch.of(drawing.canvas, next(network.parameters()).device)
 
 
 @lru_cache(maxsize=2)
-def _encoded(network: FieldNetwork, drawing: Drawing, standing: int) -> Encoding:
+def _encoded(network: FieldNetwork, drawing: Drawing) -> Encoding:
     """Remembered, since both the holes and the shape need it."""
-    return network.field.encode(_batch(network, drawing, standing))
+    return network.field.encode(_batch(network, drawing))
 
 
 #: Remembered, since a stroke in one view leaves the others' figures as they were.
@@ -48,7 +48,7 @@ def _silhouettes(network: Network, drawing: Drawing) -> Array:
     """For each sketch view (3, n, n), the probability that a ray through a pixel meets the shape."""
     if not isinstance(network, FieldNetwork):
         return (drawing.canvas[1] < 0).astype(float)
-    encoding = _encoded(network, drawing, DRAWN)
+    encoding = _encoded(network, drawing)
     odds, cells = double(encoding.silhouettes.sigmoid())[0], encoding.cells
     # A cell reaches into the lines round it, since it is larger in the figure, whose lines are finer.
     known = odds.new_zeros(2, odds.numel())
@@ -90,13 +90,12 @@ def _window(traced: Tensor) -> tuple[slice, slice]:
 def _grid(network: FieldNetwork, drawing: Drawing, symmetric: bool, levels: Levels = LEVELS) -> Grid:
     # The pass that found the holes will do to guess a third view. In a lone view, a hole makes a ball a ring.
     lone = len(drawing.figures) == 1
-    sketches = _batch(network, drawing)
-    first = _encoded(network, drawing, SETTLED) if lone else _encoded(network, drawing.without_holes or drawing, DRAWN)
+    sketches, first = _batch(network, drawing), _encoded(network, drawing if lone else drawing.without_holes or drawing)
     encoding = completed(network.field, sketches, first, symmetric)
     if encoding is None:
         return inflate(sketches.outline[0], sketches.drawn[0], levels[-1][0])
     if encoding is first:
-        shape = Shape(network.field, _encoded(network, drawing, SETTLED))
+        shape = Shape(network.field, _encoded(network, drawing))
     else:
         shape = Shape(network.field, encoding, None if lone else first)
     return evaluate(shape, sketches, symmetric, levels)
