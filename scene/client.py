@@ -70,7 +70,7 @@ class Worker:
 
 
 class Job:
-    """A call of the function `name` in `engine.worker.jobs`, which starts at once."""
+    """A call of `engine.worker.jobs.run` for the job `name`, which starts at once."""
 
     def __init__(self, name: str, /, **arguments: Any) -> None:
         self.worker = start()

@@ -99,7 +99,7 @@ def test_random_outlines_are_read_or_refused(strokes, as_image):
 def test_the_engine_needs_no_bpy_and_its_import_no_torch():
     code = (
         "import sys, orthosketch.engine; assert not {'torch', 'scipy', 'cv2'} & set(sys.modules);"
-        "import orthosketch.engine.pipeline, orthosketch.engine.worker.jobs; assert 'bpy' not in sys.modules"
+        "from orthosketch.engine.worker import jobs, network_jobs; assert 'bpy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

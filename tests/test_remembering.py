@@ -1,6 +1,7 @@
 """The worker reuses its last work, which must never show in the result."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,12 +17,15 @@ def views(error=0.07, marks=()):
     return {"front": Sketch(strokes=(*hat(0), window), marks=marks), "side": Sketch(strokes=tuple(hat(error)))}
 
 
-def click(sketches, options):
-    return jobs.reconstruct(lambda _: None, None, sketches, options)
+def ask(job, sketches, options, **more):
+    return jobs.run(job, progress=lambda _: None, model=None, sketches=sketches, options=options, **more)
+
+
+click = partial(ask, "reconstruct")
 
 
 def test_a_click_goes_on_from_the_survey_and_another_budget_needs_no_network(monkeypatch):
-    jobs.survey(lambda _: None, None, views(), Options())
+    ask("survey", views(), Options())
     monkeypatch.setattr(pipeline, "predict_cells", None)
     dense = click(views(), Options())
     monkeypatch.setattr(Field, "query", None)
@@ -30,7 +34,7 @@ def test_a_click_goes_on_from_the_survey_and_another_budget_needs_no_network(mon
 
 def test_a_click_goes_on_from_a_run_ahead(monkeypatch):
     sketches = views(0.06)
-    jobs.foresee(lambda _: None, None, sketches, Options())
+    ask("foresee", sketches, Options())
     with monkeypatch.context() as patch:
         patch.setattr(Field, "query", None)
         ahead = click(sketches, Options())
@@ -42,7 +46,7 @@ def test_a_snap_reads_the_sketches_as_the_click_before_it_did(line_up, monkeypat
     options = Options(line_up=line_up)
     mesh = click(views(), options)
     monkeypatch.setattr(pipeline, "predict_cells", None)
-    assert jobs.snap(lambda _: None, None, views(), options, mesh, SnapOptions()).faces is mesh.faces
+    assert ask("snap", views(), options, mesh=mesh, manner=SnapOptions()).faces is mesh.faces
 
 
 @pytest.mark.parametrize(

@@ -3,19 +3,18 @@
 import contextlib
 import io
 import threading
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ..data import Mesh, Options, OrthosketchError, Progress, Reconstruction, SheetView, Sketch, SnapOptions, Survey
+from ..data import Options, Progress, SheetView, Sketch
 from ..frame import Array
-from ..quads import finish_quads
 from ..sketches import raster
-from ..sketches.drawing import Drawing, prepare
+from ..sketches.drawing import prepare
 from ..sketches.images import naming, read_image
 from ..sketches.sheets import split
-from ..snapping.refine import refine
 from .cache import cached_drawing, cached_figure
 
 Sketches = dict[str, Sketch]
@@ -36,57 +35,6 @@ def warm_up(progress: Progress, model: Path | None) -> None:
                 pipeline.run(prepare({"front": ring, "side": ring}), Options(), model)
 
     threading.Thread(target=load, daemon=True).start()
-
-
-def _drawing(sketches: Sketches) -> Drawing:
-    """The prepared sketches, once the network is free."""
-    _wanted.set()
-    drawing = cached_drawing(sketches)
-    with _warming:
-        return drawing
-
-
-def reconstruct(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> Reconstruction:
-    drawing = _drawing(sketches)
-    from .. import pipeline
-
-    return replace(pipeline.run(drawing, options, model, progress), maps=None)
-
-
-def foresee(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> None:
-    """Run the network ahead of a click, which reports any failure."""
-    with contextlib.suppress(OrthosketchError):
-        drawing = _drawing(sketches)
-        from .. import pipeline
-
-        pipeline.predict(drawing, options, model)
-
-
-def preview(progress: Progress, model: Path | None, sketches: Sketches, options: Options) -> Reconstruction:
-    drawing = _drawing(sketches)
-    from .. import pipeline
-
-    return pipeline.preview(drawing, options, model)
-
-
-def _interpreted(sketches: Sketches, options: Options, model: Path | None) -> tuple[Drawing, str, tuple[str, ...]]:
-    drawing = _drawing(sketches)
-    from .. import pipeline
-
-    return pipeline.with_network(model, lambda network: pipeline.interpret(drawing, options, network))
-
-
-def survey(
-    progress: Progress, model: Path | None, sketches: Sketches, options: Options
-) -> tuple[dict[str, Survey], tuple[str, ...], str]:
-    """How each view is read, the notes that a reconstruction would come with, and the network's device."""
-    drawing, device, notes = _interpreted(sketches, options, model)
-    surveys = {}
-    for view, figure in drawing.figures.items():
-        placement = figure.to_source @ raster.affine(np.array(figure.filled.shape[::-1], float), 0)
-        box = raster.apply(figure.to_source, figure.box)
-        surveys[view] = Survey(figure.page.ink, figure.distance < 0, placement[:2], box)
-    return surveys, drawing.notes + notes, device
 
 
 def decode(progress: Progress, model: Path | None, view: str, source: Path | Array, name: str) -> bytes:
@@ -114,14 +62,15 @@ def split_sheet(progress: Progress, model: Path | None, source: Path) -> list[Sh
     return split(source)
 
 
-def snap(
-    progress: Progress, model: Path | None, sketches: Sketches, options: Options, mesh: Mesh, manner: SnapOptions
-) -> Reconstruction:
-    """`mesh`, in plane coordinates, pulled onto the sketches."""
-    return refine(mesh, _interpreted(sketches, options, model)[0], manner)
+_WITHOUT_NETWORK: dict[str, Callable[..., Any]] = {job.__name__: job for job in (warm_up, decode, lay_out, split_sheet)}
 
 
-def quads(
-    progress: Progress, model: Path | None, sketches: Sketches, quads: Mesh, original: Reconstruction, options: Options
-) -> Mesh | None:
-    return finish_quads(quads, original, _interpreted(sketches, options, model)[0], options.snap)
+def run(job: str, **arguments: Any) -> Any:
+    """Call the `job` of this module or of `network_jobs`. Its sketches are read while torch may still be loading."""
+    if job in _WITHOUT_NETWORK:
+        return _WITHOUT_NETWORK[job](**arguments)
+    _wanted.set()
+    drawing = cached_drawing(arguments.pop("sketches"))
+    with _warming:
+        from . import network_jobs
+    return getattr(network_jobs, job)(drawing=drawing, **arguments)

@@ -41,7 +41,7 @@ def _answer(folder: Path, number: str, cancelled: set[str]) -> dict[str, Any]:
             return {"result": diagnosis.self_check(request["model"])}
         from . import jobs
 
-        return {"result": getattr(jobs, request.pop("job"))(progress=progress, **request)}
+        return {"result": jobs.run(progress=progress, **request)}
     except Cancelled:
         return {}
     except OrthosketchError as error:
