@@ -12,6 +12,7 @@ from .frame import CANVAS_PITCH, CANVAS_PX, CANVAS_RADIUS, VIEW_AXES, Array
 from .isosurface import isosurface
 from .sketches import raster
 from .solid import CRUMB
+from .symmetry import twins
 from .topology import only_faces, vertex_normals, vertex_parts
 
 #: A part is needed if it has this share of all vertices, or if a view shows this share of its own beside the rest.
@@ -50,8 +51,7 @@ def _drawn_apart(point: Array, outlines: Array, hidden: Array) -> bool:
 
 def _mirrors(points: Array, others: Array, pitch: float) -> bool:
     """Whether most `points` have their mirror image among the `others`, as one leg of a pair does."""
-    gaps = KDTree(others, balanced_tree=False).query(points * (-1, 1, 1), distance_upper_bound=2 * pitch)[0]
-    return bool(np.isfinite(gaps).mean() > 0.5)
+    return bool((twins(points, others, 2 * pitch) >= 0).mean() > 0.5)
 
 
 def _shortest_tie(starts: Array, ends: Array, outlines: Array, longest: float) -> Array:

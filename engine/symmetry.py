@@ -1,6 +1,7 @@
 """Notice that a drawing is symmetric, and make its mesh mirror exactly across X = 0."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from .data import Mesh
 from .frame import CANVAS_PITCH, CANVAS_PX, Array
@@ -12,6 +13,13 @@ CLEARANCE = 0.002
 #: A view is symmetric if its outline strays no further than this from its mirror image, in shape units, and no
 #: more than this share of its ink, summed over tiles, differs.
 SYMMETRIC_OUTLINE, SYMMETRIC_INK, TILES = 0.025, 0.25, 16
+
+
+def twins(points: Array, others: Array, reach: float, mirror_x: float = 0) -> Array:
+    """For each of the `points`, which of the `others` is within `reach` of its mirror image, or -1."""
+    images = points * (-1, 1, 1) + (2 * mirror_x, 0, 0)
+    gaps, nearest = KDTree(others, balanced_tree=False).query(images, distance_upper_bound=reach)
+    return np.where(np.isfinite(gaps), nearest, -1)
 
 
 def lopsidedness(outline: Array) -> float:

@@ -121,9 +121,8 @@ def cup(rng: Random) -> Mesh:
         profile = np.vstack([profile, np.column_stack([radii - wall, heights.clip(wall - 1)])[::-1]])
     body, thick, kind = lathe(profile[:, 0], profile[:, 1]), rng.uniform(0.04, 0.12), rng.random()
     section = (CIRCLE[::2] if rng.random() < 0.6 else SQUARE) * (thick, thick * rng.uniform(1, 1.8))
-    turns = np.linspace(0, np.pi, 17)
-    arch = np.column_stack([np.sin(turns), np.cos(turns)])
-    arch /= np.linalg.norm(arch, rng.choice([2, 2, 3, 6]), axis=1, keepdims=True)
+    half = CIRCLE[: len(CIRCLE) // 2 + 1, ::-1]
+    arch = half / np.linalg.norm(half, rng.choice([2, 2, 3, 6]), axis=1, keepdims=True)
     if kind < 0.15:
         path = arch[:, ::-1] * (top + thick / 2, rng.uniform(0.5, 1.1)) + (0, 0.9)
     else:

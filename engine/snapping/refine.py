@@ -9,6 +9,7 @@ from ..data import Mesh, OrthosketchError, Outline, Reconstruction, SnapOptions,
 from ..frame import VIEW_AXES, Array
 from ..sketches.drawing import Drawing, outline_of
 from ..sketches.strokes import resample
+from ..symmetry import twins
 from ..topology import Wiring
 from . import IN_PLACE_SHARE, Level, all_handles, largest_pull, pull, share_in_place
 from .creases import crease_moves
@@ -92,9 +93,8 @@ def _near_strokes(mesh: Mesh, handles: list[Handles]) -> Array:
 
 def _symmetrised(vertices: Array, moves: Array, mirror_x: float) -> Array:
     """`moves` made the same for each pair of `vertices` that mirror each other."""
-    mirrored = vertices * (-1, 1, 1) + (2 * mirror_x, 0, 0)
-    gap, twin = KDTree(vertices, balanced_tree=False).query(mirrored, distance_upper_bound=1e-5)
-    paired, moves = np.isfinite(gap), moves.copy()
+    twin = twins(vertices, vertices, 1e-5, mirror_x)
+    paired, moves = twin >= 0, moves.copy()
     moves[paired] = (moves[paired] + moves[twin[paired]] * (-1, 1, 1)) / 2
     return moves
 
