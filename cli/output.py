@@ -32,7 +32,14 @@ def write_mesh(mesh: Mesh, path: Path) -> None:
 def write_maps(maps: Maps, mesh_path: Path) -> None:
     """The numbers, and a picture with a row each for depth, normal and foreground."""
     with _replacing(mesh_path.with_suffix(".maps.npz")) as partial:
-        np.savez_compressed(partial, **vars(maps), cameras=CAMERAS)
+        np.savez_compressed(
+            partial,
+            depth=maps.depth,
+            normals=maps.normals,
+            foreground=maps.foreground,
+            radius=maps.radius,
+            cameras=CAMERAS,
+        )
     seen = maps.foreground[..., None]
     rows = (maps.depth[..., None] / maps.radius + 1) / 2 * (seen > 0.5), (maps.normals + 1) / 2 * (seen > 0.5), seen
     tiles = [np.broadcast_to(tile[::-1], maps.normals.shape[1:]) for row in rows for tile in row]

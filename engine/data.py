@@ -51,6 +51,7 @@ class Maps:
     normals: Array  #: (12, n, n, 3), unit vectors in each camera's own frame
     foreground: Array  #: (12, n, n), probabilities
     radius: float
+    unseen: "Points | None" = None  #: the surface that none of the cameras sees
 
     @property
     def pitch(self) -> float:

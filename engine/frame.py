@@ -46,3 +46,5 @@ def _icosahedron_cameras() -> Array:
 
 #: (12, 3, 3) orthographic cameras. Each one's rows point right, up and towards the eye.
 CAMERAS = _icosahedron_cameras()
+#: A camera counts for a surface that it meets at a cosine above this. Some other one sees the rest better.
+SQUARELY_SEEN = 0.35

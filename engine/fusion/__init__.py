@@ -1,6 +1,9 @@
 """Make the 12 views agree, and merge them into one cloud of points."""
 
+import numpy as np
+
 from ..data import EmptyShapeError, Maps, Points
+from ..frame import SQUARELY_SEEN
 from .alignment import align
 from .cloud import Cloud
 from .depths import solve_depths
@@ -8,8 +11,6 @@ from .outliers import without_outliers
 
 ROUNDS = 3
 FEWEST_POINTS = 100
-#: A pixel is kept if its view meets the surface at a cosine above this. Some other view sees the rest better.
-SQUARELY_SEEN = 0.35
 
 
 def fuse(maps: Maps, rounds: int = ROUNDS) -> Points:
@@ -17,7 +18,10 @@ def fuse(maps: Maps, rounds: int = ROUNDS) -> Points:
     cloud = _enough(Cloud.lift(maps))
     cloud = _enough(without_outliers(align(cloud)))
     cloud = solve_depths(cloud, rounds)
-    return _enough(cloud.only(cloud.normals[:, 2] > SQUARELY_SEEN)).points
+    seen = _enough(cloud.only(cloud.normals[:, 2] > SQUARELY_SEEN)).points
+    if maps.unseen is None:
+        return seen
+    return Points(np.vstack([seen.positions, maps.unseen.positions]), np.vstack([seen.normals, maps.unseen.normals]))
 
 
 def _enough(cloud: Cloud) -> Cloud:

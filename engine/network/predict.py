@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from torch import Tensor
 from torch.nn import functional
 
-from ..data import Maps
+from ..data import Maps, Points
 from ..frame import CAMERAS, VIEWS, Array
 from ..sketches.drawing import Drawing
 from ..sketches.rims import describe
@@ -24,6 +24,7 @@ from .model import FieldNetwork, Network
 from .paper import PAPER_RADIUS
 from .shape import Shape
 from .tracing import CLEARANCE, TRACED, trace
+from .unseen import unseen_points
 from .volume import LEVELS, Levels, evaluate
 
 #: Beside the judge, the field is taken to be wrong about a cell at least this often.
@@ -101,8 +102,9 @@ def _grid(network: FieldNetwork, drawing: Drawing, symmetric: bool, levels: Leve
     return evaluate(shape, sketches, symmetric, levels)
 
 
-def _channels(network: FieldNetwork, drawing: Drawing, symmetric: bool) -> tuple[Tensor, float]:
-    traced, radius = trace(_grid(network, drawing, symmetric), _batch(network, drawing), list(range(len(CAMERAS))))
+def _channels(network: FieldNetwork, drawing: Drawing, symmetric: bool) -> tuple[Tensor, float, Points | None]:
+    grid = _grid(network, drawing, symmetric)
+    traced, radius = trace(grid, _batch(network, drawing), list(range(len(CAMERAS))))
     rows, columns = _window(traced)
     parts = [network.decoder(views) for views in traced[:, :, rows, columns].split(4 if traced.is_cpu else 12)]
     depth, normals, logits = (torch.cat(part) for part in zip(*parts, strict=True))
@@ -112,19 +114,20 @@ def _channels(network: FieldNetwork, drawing: Drawing, symmetric: bool) -> tuple
     logits = torch.where(hit, logits.clamp(min=0.1), logits)
     channels = traced.new_zeros(len(CAMERAS), *traced.shape[2:], 5)
     channels[:, rows, columns] = torch.cat([depth[..., None], normals, logits.sigmoid()[..., None]], dim=-1)
-    return channels, radius
+    return channels, radius, unseen_points(grid, traced, radius)
 
 
 @torch.inference_mode()
 def predict_maps(network: Network, drawing: Drawing, symmetric: bool = False) -> Maps:
     """Depth, normal and foreground maps of the 12 views."""
     if isinstance(network, FieldNetwork):
-        channels, radius = _channels(network, drawing, symmetric)
+        channels, radius, unseen = _channels(network, drawing, symmetric)
     else:
         depth, normals, logits = network(_batch(network, drawing), list(range(len(CAMERAS))))
-        channels, radius = torch.cat([depth[..., None], normals, logits.sigmoid()[..., None]], dim=-1)[0], PAPER_RADIUS
+        channels = torch.cat([depth[..., None], normals, logits.sigmoid()[..., None]], dim=-1)[0]
+        radius, unseen = PAPER_RADIUS, None
     maps = channels.cpu().numpy()
-    return Maps(maps[..., 0], maps[..., 1:4], maps[..., 4], radius)
+    return Maps(maps[..., 0], maps[..., 1:4], maps[..., 4], radius, unseen)
 
 
 @torch.inference_mode()

@@ -11,6 +11,7 @@ from .grid import Grid, doubled, read
 from .hollows import fill_doubtful
 from .shape import Shape
 from .valleys import reach_floors
+from .walls import close_tunnels
 
 Levels = tuple[tuple[int, float], ...]
 #: Each level's cells across the canvas, and the distance to the surface within which they are asked about.
@@ -141,6 +142,8 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
         # A top view shows a hollow's rim, so it is not left to a guess.
         if cells == levels[-1][0] and not drawn[VIEWS.index("top")]:
             fill_doubtful(grid, _extruded(bulk))
+        if cells == levels[-1][0] and drawn[0]:
+            close_tunnels(grid, exact[0])
         lowered = [_shortfall(distance, view, exact[k], pitch) * drawn[k] for k, view in enumerate(VIEWS)]
     assert grid
     torch.maximum(distance.sub_(_extruded(lowered)), hull + (HULL_MARGIN - LOWERED_MARGIN), out=distance)
