@@ -28,6 +28,8 @@ CANVAS_RADIUS = 1.1
 CANVAS_PITCH = 2 * CANVAS_RADIUS / CANVAS_PX
 #: Distances to an outline are cut off here, in shape units.
 OUTLINE_REACH = 0.25
+#: Where views disagree, a shape may fall this far short of an outline, in shape units. A wider gap is a lost part.
+FRINGE = 0.05
 
 
 def pixel_centres(count: int, radius: float) -> Array:

@@ -5,7 +5,7 @@ Lengths are in cells. The grid's level runs from about -0.5 deep inside the shap
 
 import numpy as np
 
-from .frame import CANVAS_PITCH, CANVAS_RADIUS, GRID_AXIS, VIEW_AXES, Array
+from .frame import CANVAS_PITCH, CANVAS_RADIUS, FRINGE, GRID_AXIS, VIEW_AXES, Array
 from .sketches import raster
 
 #: On the middle line of a slot or a limb, the distance to the outline grows by less than this slope.
@@ -18,6 +18,8 @@ SLOT_LEVEL, PART_LEVEL = 0.05, -0.14
 NEAR_MISS = 0.4
 #: ... but tells at what depth only if no more nodes than this would turn solid. More would make a needle.
 DEEPEST_PART = 14
+#: A body with room for a ball of this radius, in shape units, would get teeth if its fringe were made solid ray by ray.
+BROAD = 0.15
 
 
 def _ridge(distance: Array) -> Array:
@@ -60,7 +62,8 @@ class Stencil:
 
     def complete(self, grid: Array, seen: Array) -> None:
         """Make `grid` solid where a ray through a drawn part just misses it, among the nodes that are `seen`."""
-        drawn = (_ridge(-self.outline) & (self.outline < 0)) | (self.outline < -self.pitch)
+        broad = raster.depth(self.outline > -BROAD) * CANVAS_PITCH < BROAD
+        drawn = (_ridge(-self.outline) & (self.outline < 0)) | (self.outline < -np.where(broad, FRINGE, self.pitch))
         rays = self.rays(grid)
         missing = self._nearest_rays(drawn) & (rays.min(axis=-1) > PART_LEVEL)
         levels = np.where(self.rays(seen)[missing], rays[missing], np.inf)

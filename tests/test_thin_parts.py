@@ -50,6 +50,16 @@ def test_a_drawn_part_that_the_grid_just_misses_is_mended_unless_it_would_be_a_n
     assert (grid < 0).sum() == (grid[10:70, 20:23, 50] < 0).sum() == 60 * 3 * mended
 
 
+@pytest.mark.parametrize(("radius", "mended"), [(0.12, True), (0.6, False)])
+def test_a_broad_body_that_falls_short_of_its_outline_gets_no_teeth(radius, mended):
+    outlines = np.full((3, CANVAS_PX, CANVAS_PX), -OUTLINE_REACH, np.float32)
+    outlines[0] = np.hypot(PIXELS, PIXELS[:, None]) - radius
+    grid = np.full((80, 80, 80), 0.5)
+    grid[:, 40] = np.where(np.hypot(NODES, NODES[:, None]) < radius - 0.07, -0.5, 0.2)
+    keep_fine_detail(grid, grid < 0.5, stencils(outlines, np.full(3, NODES[0]), NODES[1] - NODES[0], grid.shape))
+    assert (grid[:, 40] < 0)[np.hypot(NODES, NODES[:, None]) > radius - 0.028].any() == mended
+
+
 def capsule(points, start, end, radius):
     way = np.subtract(end, start)
     along = ((points - start) @ way / max(way @ way, 1e-9)).clip(0, 1)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..frame import CANVAS_PX, CANVAS_RADIUS, GRID_AXIS, VIEW_AXES, VIEWS
+from ..frame import CANVAS_PX, CANVAS_RADIUS, FRINGE, GRID_AXIS, VIEW_AXES, VIEWS
 from .doubt import settle
 from .features import SketchBatch
 from .grid import Grid, doubled, read
@@ -30,8 +30,6 @@ LEAST_DEPTH, MOST_SHORTFALL = 0.005, 0.04
 SPINE_SLOPE = 0.4
 #: Along a ray through struts, the field is this near its least value for no more than this length, in shape units.
 NEARLY_LEAST, DEEPEST_STRUT = 0.01, 0.15
-#: A gap in a silhouette is a lost part if it reaches this far from what is there, in shape units.
-FRINGE = 0.05
 #: A part is thin up to about twice the first figure. That is judged down to the second's depth, in shape units.
 THIN, SKIN = 0.06, 0.02
 
