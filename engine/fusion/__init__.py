@@ -14,7 +14,10 @@ FEWEST_POINTS = 100
 
 
 def fuse(maps: Maps, rounds: int = ROUNDS) -> Points:
-    """Align the views, drop what most of them deny, then alternate matching and solving for all depths."""
+    """Align the views, drop what most of them deny, then alternate matching and solving for all depths.
+
+    The points that no view shows are added as they are.
+    """
     cloud = _enough(Cloud.lift(maps))
     cloud = _enough(without_outliers(align(cloud)))
     cloud = solve_depths(cloud, rounds)

@@ -23,12 +23,18 @@ LONGEST_STEP = 0.07
 ROUNDS, STEPS = 16, 4
 
 
+def projected(points: Tensor, cameras: Tensor, radius: float, size: int) -> tuple[Tensor, Tensor]:
+    """(views, k) each point's flat pixel in pictures `size` pixels wide, and its depth."""
+    right, up, depth = (cameras @ points.T).unbind(1)
+    column, row = (((axis / radius + 1) * (size / 2)).int().clamp(0, size - 1) for axis in (right, up))
+    return (row * size + column).long(), depth
+
+
 def _ray_spans(shell: Tensor, cameras: Tensor, radius: float, slack: float, size: int) -> tuple[Tensor, Tensor]:
     """Per pixel (views, n, n), depths `slack` before and behind all of the `shell` points."""
     tiles = size // TILE_PX
-    right, up, depth = (cameras @ shell.T).unbind(1)
-    column, row = (((axis / radius + 1) * (tiles / 2)).int().clamp(0, tiles - 1) for axis in (right, up))
-    index, empty = (row * tiles + column).long(), shell.new_full((len(cameras), tiles**2), -torch.inf)
+    index, depth = projected(shell, cameras, radius, tiles)
+    empty = shell.new_full((len(cameras), tiles**2), -torch.inf)
     extremes = torch.stack([empty.scatter_reduce(1, index, side, "amax") for side in (depth, -depth)], dim=1)
     extremes = functional.max_pool2d(extremes.unflatten(2, (tiles, tiles)), 3, 1, 1) + slack
     extremes = functional.interpolate(extremes, size=size)

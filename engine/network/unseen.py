@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..data import Points
-from ..frame import CAMERAS, SQUARELY_SEEN
+from ..frame import CAMERAS, SQUARELY_SEEN, Array
 from .grid import Grid, neighbours
-from .tracing import DEPTH, TRACED
+from .tracing import DEPTH, TRACED, projected
 
 #: The field is sure of a surface where its slope is above this, and its normal agrees with that by this cosine.
 STEEP, AGREEING = 0.4, 0.7
@@ -36,28 +36,26 @@ def _surface(grid: Grid) -> tuple[Tensor, Tensor]:
 
 
 def _seen(positions: Tensor, normals: Tensor, traced: Tensor, radius: float, slack: float) -> Tensor:
-    cameras, size = positions.new_tensor(CAMERAS), traced.shape[-1]
-    right, up, depth = (cameras @ positions.T).unbind(1)
-    column, row = (((axis / radius + 1) * (size / 2)).long().clamp(0, size - 1) for axis in (right, up))
-    hits = torch.where(traced[:, TRACED] > 0, traced[:, DEPTH], -torch.inf).flatten(1).gather(1, row * size + column)
+    cameras = positions.new_tensor(CAMERAS)
+    pixels, depth = projected(positions, cameras, radius, traced.shape[-1])
+    hits = torch.where(traced[:, TRACED] > 0, traced[:, DEPTH], -torch.inf).flatten(1).gather(1, pixels)
     return ((hits < depth + slack) & (cameras[:, 2] @ normals.T > SQUARELY_SEEN)).any(dim=0)
 
 
-def _in_open_air(grid: Grid, points: Tensor) -> Tensor:
+def _in_open_air(grid: Grid, points: Tensor) -> Array:
     """Whether a way at least two cells wide leads from each of the `points` to the outside."""
     air = grid.distance > 0
     air = air[::2] & air[1::2]
     air = air[:, ::2] & air[:, 1::2]
     rooms, _ = ndimage.label(np.pad((air[..., ::2] & air[..., 1::2]).cpu().numpy(), 1, constant_values=True))
     nodes = ((points + grid.reach()) / (2 * grid.pitch) + 1).long().cpu().numpy()[:, ::-1]
-    return torch.from_numpy(rooms.take(np.ravel_multi_index(tuple(nodes.T), rooms.shape, "clip")) == 1).to(
-        points.device
-    )
+    return rooms.take(np.ravel_multi_index(tuple(nodes.T), rooms.shape, "clip")) == rooms[0, 0, 0]
 
 
 def unseen_points(grid: Grid, traced: Tensor, radius: float) -> Points:
     """What the `traced` views of a `grid`, which reach as far as `radius`, leave out. Closed hollows do not count."""
     positions, normals = _surface(grid)
     hidden = ~_seen(positions, normals, traced, radius, SLACK * grid.pitch)
-    hidden &= _in_open_air(grid, positions + HEADROOM * grid.pitch * normals)
-    return Points(positions[hidden].cpu().numpy(), normals[hidden].cpu().numpy())
+    positions, normals = positions[hidden], normals[hidden]
+    reached = _in_open_air(grid, positions + HEADROOM * grid.pitch * normals)
+    return Points(positions.cpu().numpy()[reached], normals.cpu().numpy()[reached])

@@ -140,8 +140,8 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
         # A top view shows a hollow's rim, so it is not left to a guess.
         if cells == levels[-1][0] and not drawn[VIEWS.index("top")]:
             fill_doubtful(grid, _extruded(bulk))
-        if cells == levels[-1][0] and drawn[0]:
-            close_tunnels(grid, exact[0])
+        if cells == levels[-1][0] and drawn[front := VIEWS.index("front")]:
+            close_tunnels(grid, exact[front])
         lowered = [_shortfall(distance, view, exact[k], pitch) * drawn[k] for k, view in enumerate(VIEWS)]
     assert grid
     torch.maximum(distance.sub_(_extruded(lowered)), hull + (HULL_MARGIN - LOWERED_MARGIN), out=distance)

@@ -38,6 +38,7 @@ def close_tunnels(grid: Grid, outline: Tensor) -> None:
         depth = (profile - BACK_FAVOURED * (2 * depths >= len(depths))).argmin()
         if profile[depth] - field.amin(dim=1).mean() > FLAT:
             continue
+        # The sheet is the wall's outer face, so its middle lies further in.
         behind = (depths - depth + 0.5 * (2 * depth / len(depths) - 1).sign()) * grid.pitch
         wall = behind.abs() - WALL / 2
         rays[tunnel] = torch.minimum(field + GRAZE, wall)
