@@ -43,6 +43,12 @@ def neighbours(volume: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
     return before, after
 
 
+def slopes(volume: Tensor, cells: Tensor, pitch: float) -> Tensor:
+    """(k, 3) the gradient at the flat `cells` of a `volume` whose cells are `pitch` wide."""
+    before, after = neighbours(volume, cells)
+    return (after - before) / (2 * pitch)
+
+
 def doubled(volume: Tensor) -> Tensor:
     """Trilinear upsampling, an axis at a time, which is several times as fast as torch's own."""
     for axis in (2, 1, 0):

@@ -10,7 +10,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from ..frame import Array
-from .grid import Grid, neighbours
+from .grid import Grid, slopes
 
 #: Hollows are looked for on nodes about this far apart, and this deep inside the hull, in shape units.
 SPACING, INSET = 0.034, 0.008
@@ -26,23 +26,17 @@ def _between(solid: Array) -> Array:
     return np.logical_or.reduce([(count > 0) & (count < count.take([-1], axis)) for axis, count in enumerate(counts)])
 
 
-def _slopes(volume: Tensor, nodes: Tensor) -> Tensor:
-    """(3, k) the change per cell along X, Y and Z at `nodes` (k, 3) of a `volume`."""
-    before, after = neighbours(volume, (nodes * nodes.new_tensor(volume.stride())).sum(dim=1))
-    return (after - before).T / 2
-
-
 def fill_doubtful(grid: Grid, hull: Tensor) -> None:
     """Give such hollows the distance and the normals of the `hull`, which is sampled like the `grid`."""
     step = round(SPACING / grid.pitch)
     distance, inside = (volume[::step, ::step, ::step].cpu().numpy() for volume in (grid.distance, hull < -INSET))
     empty = inside & (distance > 0)
     hollows, count = ndimage.label(empty)
-    nodes = torch.from_numpy(step * np.argwhere(empty)).to(hull.device)
-    slopes = _slopes(grid.distance, nodes).norm(dim=0).cpu().numpy() / grid.pitch
+    cells = torch.from_numpy(step * np.argwhere(empty) @ grid.distance.stride()).to(hull.device)
+    steepness = slopes(grid.distance, cells, grid.pitch).norm(dim=1).cpu().numpy()
     size, total, slope, walled = (
         np.bincount(hollows[empty], weights, count + 1)
-        for weights in (None, distance[empty], slopes, _between(distance <= 0)[empty])
+        for weights in (None, distance[empty], steepness, _between(distance <= 0)[empty])
     )
     doubtful = (total < FAINT * size) & (slope < SHALLOW * size) & (size >= FEWEST_NODES) & (walled > WALLED * size)
     if not doubtful.any():
@@ -54,4 +48,4 @@ def fill_doubtful(grid: Grid, hull: Tensor) -> None:
         found = found.repeat(step, axis)
     filled = torch.from_numpy(found).to(hull.device) & (hull < grid.distance)
     grid.distance[filled] = hull[filled]
-    grid.normals[:, filled] = _slopes(hull, filled.nonzero()) / grid.pitch
+    grid.normals[:, filled] = slopes(hull, filled.flatten().nonzero()[:, 0], grid.pitch).T

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ..data import Points
 from ..frame import CAMERAS, SQUARELY_SEEN, Array
-from .grid import Grid, neighbours
+from .grid import Grid, slopes
 from .tracing import DEPTH, TRACED, projected
 
 #: The field is sure of a surface where its slope is above this, and its normal agrees with that by this cosine.
@@ -26,10 +26,10 @@ def _surface(grid: Grid) -> tuple[Tensor, Tensor]:
     """Positions and normals (k, 3), about one for each cell of the surface that the field is sure of."""
     distance = grid.distance.view(-1)
     cells = (distance.abs() < grid.pitch / 2).nonzero()[:, 0]
-    before, after = neighbours(grid.distance, cells)
-    slopes, normals = (after - before) / (2 * grid.pitch), functional.normalize(grid.normals.flatten(1).T[cells])
-    steepness = slopes.norm(dim=1)
-    rise = (slopes * normals).sum(dim=1)
+    gradients = slopes(grid.distance, cells, grid.pitch)
+    normals = functional.normalize(grid.normals.flatten(1).T[cells])
+    steepness = gradients.norm(dim=1)
+    rise = (gradients * normals).sum(dim=1)
     sure = (steepness > STEEP) & (rise > AGREEING * steepness) & (distance[cells].abs() < rise * grid.pitch / 2)
     cells, normals = cells[sure], normals[sure]
     return grid.centres(cells) - normals * (distance[cells] / rise[sure])[:, None], normals

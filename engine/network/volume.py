@@ -130,7 +130,7 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
         else:
             thin = _extruded([broad - whole.clamp(min=-SKIN) for broad, whole in zip(bulk, exact, strict=True)])
             shape.survey(grid, near, (1 - thin / SKIN).clamp(0, 1))
-        if cells == levels[-1][0]:
+        if last := cells == levels[-1][0]:
             reach_floors(grid, near, lambda points: shape.at(points)[0])
         torch.maximum(distance, hull, out=distance)
         if symmetric:
@@ -138,9 +138,9 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
         if cells == LEVELS[-2][0]:
             doubt = settle(grid)
         # A top view shows a hollow's rim, so it is not left to a guess.
-        if cells == levels[-1][0] and not drawn[VIEWS.index("top")]:
+        if last and not drawn[VIEWS.index("top")]:
             fill_doubtful(grid, _extruded(bulk))
-        if cells == levels[-1][0] and drawn[front := VIEWS.index("front")]:
+        if last and drawn[front := VIEWS.index("front")]:
             close_tunnels(grid, exact[front])
         lowered = [_shortfall(distance, view, exact[k], pitch) * drawn[k] for k, view in enumerate(VIEWS)]
     assert grid
