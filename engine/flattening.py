@@ -1,5 +1,7 @@
 """Press the ripples out of a mesh's flat faces. Lengths are in mean edge lengths."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .frame import Array
@@ -21,8 +23,15 @@ RELIEF = 0.5
 SWEEPS = 4
 
 
-def _plane(points: Array, normals: Array) -> Array | None:
-    """The normal and offset (4,) of an area that is flat."""
+class Face(NamedTuple):
+    """A flat area of a mesh."""
+
+    members: Array  #: its vertices
+    plane: Array  #: (4,) the outward normal, and the distance along it in the mesh's units
+
+
+def _plane(points: Array, normals: Array, length: float) -> Array | None:
+    """The plane of an area that is flat."""
     centre = points.mean(axis=0)
     offsets = points - centre
     spreads, axes = np.linalg.eigh(offsets.T @ offsets / len(points))
@@ -31,7 +40,13 @@ def _plane(points: Array, normals: Array) -> Array | None:
     turn = np.linalg.norm((offsets @ axes[:, 1:] / spreads[1:]).T @ normals) / len(points)
     tilt = np.arccos(min(mean @ normal, 1))
     most, most_tilt = (RIPPLE, RIPPLE_TILT) if turn < STEADY_SHARE * tilt else (SLIGHT, SLIGHT_TILT)
-    return np.append(normal, centre @ normal) if spreads[0] < most and tilt < most_tilt else None
+    return np.append(normal, centre @ normal) if spreads[0] < most * length and tilt < most_tilt else None
+
+
+def flat_faces(points: Array, normals: Array, areas: Array, length: float) -> list[Face]:
+    """Those of the labelled `areas` that are flat. `length` is the mesh's mean edge length."""
+    large = [np.flatnonzero(areas == area) for area in np.flatnonzero(np.bincount(areas) >= FEWEST_VERTICES)]
+    return [Face(area, plane) for area in large if (plane := _plane(points[area], normals[area], length)) is not None]
 
 
 def _widened(facing: Array, normals: Array, wiring: Wiring) -> tuple[Array, Array]:
@@ -50,20 +65,18 @@ def _widened(facing: Array, normals: Array, wiring: Wiring) -> tuple[Array, Arra
     return source, hold
 
 
-def flatten(points: Array, normals: Array, areas: Array, wiring: Wiring) -> tuple[Array, Array, Array]:
-    """`points` and `normals` with the flat ones of the labelled `areas` made planes, and which vertices are on one."""
+def flatten(
+    points: Array, normals: Array, faces: list[Face], wiring: Wiring, length: float
+) -> tuple[Array, Array, Array]:
+    """`points` and `normals` with the `faces` pressed onto their planes, and which vertices are on one."""
     planes = np.zeros((len(points), 4), np.float32)
-    for area in np.flatnonzero(np.bincount(areas) >= FEWEST_VERTICES):
-        members = np.flatnonzero(areas == area)
-        if (plane := _plane(points[members], normals[members])) is not None:
-            planes[members] = plane
-    if not planes.any():
-        return points, normals, np.zeros(len(points), bool)
+    for members, plane in faces:
+        planes[members] = plane
     source, hold = _widened(planes[:, :3], normals, wiring)
     facing, offsets = planes[source, :3], planes[source, 3]
     heights = np.einsum("ni,ni->n", points, facing) - offsets
     relief = heights - heights[source]
-    kept = relief * (np.abs(relief) / RELIEF - 1).clip(0, 1)
+    kept = relief * (np.abs(relief) / (RELIEF * length) - 1).clip(0, 1)
     wanted = moves = facing * (hold * (kept - heights))[:, None]
     for _ in range(SWEEPS):
         moves = wanted + (1 - hold)[:, None] * wiring.mean(moves)

@@ -4,11 +4,13 @@ A grid rounds every edge over a few cells. Limbs are as tightly curved, but have
 round. Lengths are in mean edge lengths.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from .data import Mesh
-from .flattening import flatten
+from .flattening import Face, flat_faces, flatten
 from .frame import Array
 from .topology import Wiring, components, vertex_normals
 
@@ -67,16 +69,18 @@ def _middles(vertices: Array, faces: Array) -> Array:
     return faces[np.arange(len(faces)), sides.argmax(axis=1)][sides.max(axis=1) > 0.48 * sides.sum(axis=1)]
 
 
-def sharpen(mesh: Mesh, wiring: Wiring) -> Mesh:
-    """`mesh` with only its positions changed."""
+def sharpen(
+    mesh: Mesh, wiring: Wiring, review: Callable[[list[Face]], list[Face]] = list, usual_move: float = USUAL_MOVE
+) -> Mesh:
+    """`mesh` with only its positions changed. `review` may shift or drop the flat faces that are found."""
     vertices, normals = mesh.vertices, vertex_normals(mesh)
     length = float(np.linalg.norm(np.subtract(*vertices[wiring.edges[::7].T]), axis=1).mean())
     calm = wiring.spread(normals) < CALM
     calm &= wiring.neighbours @ calm >= 3
-    points, normals, flat = flatten(vertices / length, normals, _areas(calm, wiring), wiring)
-    if not flat.any():
+    if not (faces := review(flat_faces(vertices, normals, _areas(calm, wiring), length))):
         return mesh
-    vertices, calm = points * length, calm | flat
+    vertices, normals, flat = flatten(vertices, normals, faces, wiring, length)
+    calm |= flat
 
     source = _sources(vertices, normals, calm, wiring, length)
     normal = normals[source] * (source >= 0)[:, None]
@@ -91,7 +95,7 @@ def sharpen(mesh: Mesh, wiring: Wiring) -> Mesh:
     found = np.bincount(moved, minlength=len(vertices)) > 0
     run = _areas(found, wiring)[moved]
     # A short run would only make a spike, and a wide bevel is meant to be round.
-    good = (np.bincount(run)[run] >= SHORTEST_EDGE) & (np.bincount(run, way)[run] < USUAL_MOVE * np.bincount(run)[run])
+    good = (np.bincount(run)[run] >= SHORTEST_EDGE) & (np.bincount(run, way)[run] < usual_move * np.bincount(run)[run])
     good &= way < FARTHEST_MOVE
     on_edge = beside = np.bincount(moved[good], minlength=len(vertices)) > 0
     for _ in range(3):

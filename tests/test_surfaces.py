@@ -11,7 +11,7 @@ from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.sharpening import sharpen
 from orthosketch.engine.topology import Wiring
 from orthosketch.training.shaky import shaky
-from paper import box, pixels
+from paper import box, line, pixels
 from solids import judged
 
 PITCH = 0.025
@@ -61,6 +61,24 @@ def test_ironing_takes_the_ripples_off_a_ball_and_keeps_its_size(firmly):
 def test_shaky_squares_give_a_cube_with_flat_faces():
     cube = judged(reconstruct(*(shaky(pixels(box()), np.random.default_rng(seed)) for seed in range(3))))
     assert cube.area_faces[np.abs(cube.face_normals).max(axis=1) > np.cos(np.radians(2))].sum() > 0.95 * cube.area
+
+
+def test_squares_with_a_slow_wobble_give_a_cube_whose_faces_are_planes():
+    square = line((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
+    views = (pixels(square + 0.006 * np.sin(7 * square[:, ::-1] + phase)) for phase in (0, 2, 4))
+    cube = judged(reconstruct(*views))
+    for side in np.vstack([np.eye(3), -np.eye(3)]):
+        normals = cube.face_normals[cube.face_normals @ side > 0.9]
+        assert np.percentile(np.linalg.norm(normals - np.median(normals, axis=0), axis=1), 90) < 0.005
+
+
+def test_a_slight_camber_beside_ruled_lines_stays():
+    x = np.linspace(1, -1, 60)
+    top = np.column_stack([x, 0.5 + 0.012 * (1 - x**2)])
+    front = pixels(top, line((-1, 0.5), (-1, -0.5), (1, -0.5), (1, 0.5)))
+    x, y, z = reconstruct(front, pixels(box(0.6, 0.506))).vertices.T
+    middle, ends = (z[(np.abs(np.abs(x) - at) < 0.05) & (np.abs(y) < 0.3)].max() for at in (0, 0.85))
+    assert middle - ends > 0.002
 
 
 @pytest.mark.parametrize(("slope", "in_doubt"), [(0.01, True), (1, False)])

@@ -13,6 +13,7 @@ from .craft import aeroplane, boat, flyer
 from .furniture import cabinet, seat, shelves, sofa, stand
 from .openwork import chair, pen
 from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism, uncapped
+from .shells import shell
 from .vehicles import vehicle
 from .wares import bent, cup, radial, sawn, turning, vessel
 
@@ -69,6 +70,7 @@ GENERATORS = {
     "assembly": Generator(assembly, False, 2),
     "vessel": Generator(vessel, False, 2),
     "cup": Generator(cup, False, 3),
+    "shell": Generator(shell, False, 3),
     "blob": Generator(blob, False, 1),
     "turning": Generator(turning, False, 3),
     "bent": Generator(bent, False, 2),

@@ -1,17 +1,16 @@
 """Pull a mesh's silhouettes onto the drawn outlines."""
 
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..data import Mesh, Outline
 from ..frame import Array
-from ..threads import in_parallel
 from ..topology import Wiring, face_areas
 from .deformation import Deformer
-from .handles import Handles, find_handles
+from .handles import Handles, all_handles
+from .planes import keep_flat
 from .polishing import polish
 
 
@@ -36,11 +35,6 @@ DOUBTFUL_PULL = 0.0025
 LEAST_GRIP = 0.1
 #: It comes no nearer than this to an outline that trembles, in shape units, or straight edges would tremble too.
 SLACK = 0.007
-
-
-def all_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
-    """The handles of each outline."""
-    return in_parallel(partial(find_handles, mesh, wiring, reach=reach), outlines)
 
 
 def largest_pull(handles: list[Handles], freedom: Array | None = None) -> float:
@@ -92,4 +86,4 @@ def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     mesh = Mesh(mesh.vertices + moves, mesh.faces)
     for reach in POLISH_REACHES:
         mesh = polish(mesh, wiring, _slack_handles(mesh, wiring, outlines, reach))
-    return mesh
+    return keep_flat(mesh, wiring, outlines)

@@ -1,12 +1,14 @@
 """Match silhouette vertices to the drawn outline."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..data import Mesh, Outline, unit
 from ..frame import VIEW_AXES, Array
+from ..threads import in_parallel
 from ..topology import Wiring
 from .silhouette import silhouette_vertices
 
@@ -75,3 +77,8 @@ def find_handles(mesh: Mesh, wiring: Wiring, outline: Outline, reach: float) -> 
     directions[:, axes] = flat
     offsets = np.einsum("ni,ni->n", offset, flat)
     return Handles(rim[vertex[good]], directions[good], offsets[good], weights[good], good[len(rim) :].mean())
+
+
+def all_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
+    """The handles of each outline."""
+    return in_parallel(partial(find_handles, mesh, wiring, reach=reach), outlines)

@@ -11,9 +11,9 @@ from ..sketches.drawing import Drawing, outline_of
 from ..sketches.strokes import resample
 from ..symmetry import twins
 from ..topology import Wiring
-from . import IN_PLACE_SHARE, Level, all_handles, largest_pull, pull, share_in_place
+from . import IN_PLACE_SHARE, Level, largest_pull, pull, share_in_place
 from .creases import crease_moves
-from .handles import Handles, joined
+from .handles import Handles, all_handles, joined
 from .silhouette import silhouette_vertices
 
 #: Coarse to fine, for a mesh whose longest side is 2.
