@@ -11,7 +11,7 @@ from ..topology import Wiring, face_areas
 from .deformation import Deformer
 from .handles import Handles, all_handles
 from .planes import keep_flat
-from .polishing import polish
+from .polishing import polish, without_ripples
 
 
 class Level(NamedTuple):
@@ -83,7 +83,7 @@ def snap(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
         mesh = pull(mesh, wiring, outlines, COARSE._replace(cell=COARSE.cell * coarser))
         handles = _slack_handles(mesh, wiring, outlines, FINE_REACH)
     moves = Deformer(mesh, wiring, FINE_CELL * coarser).displacement([_doubted(view) for view in handles])
-    mesh = Mesh(mesh.vertices + moves, mesh.faces)
+    mesh = bent = Mesh(mesh.vertices + moves, mesh.faces)
     for reach in POLISH_REACHES:
         mesh = polish(mesh, wiring, _slack_handles(mesh, wiring, outlines, reach))
-    return keep_flat(mesh, wiring, outlines)
+    return keep_flat(without_ripples(mesh, bent, wiring), wiring, outlines)

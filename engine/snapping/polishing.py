@@ -11,7 +11,9 @@ from .handles import Handles, joined
 BROAD, TIGHT = 0.1, 0.3
 SWEEPS = 6
 #: How firmly a handle holds, against one for all of a vertex's neighbours together.
-GRIP = 1.5
+GRIP = 3.0
+#: What moves a vertex apart from those within so many edges is noise up to this length, in shape units.
+RIPPLE_RINGS, RIPPLE = 4, 0.0008
 
 
 def polish(mesh: Mesh, wiring: Wiring, handles: list[Handles]) -> Mesh:
@@ -30,3 +32,13 @@ def polish(mesh: Mesh, wiring: Wiring, handles: list[Handles]) -> Mesh:
     for _ in range(SWEEPS):
         moves = (wiring.mean(moves) + pull) / (1 + grip)
     return Mesh(mesh.vertices + (moves + 2 * wiring.mean(moves)) / 3, mesh.faces)
+
+
+def without_ripples(polished: Mesh, start: Mesh, wiring: Wiring) -> Mesh:
+    """`polished` less the faint, fine part of its moves from `start`. The jitter of pixels would terrace a limb."""
+    shared = moves = polished.vertices - start.vertices
+    for _ in range(RIPPLE_RINGS):
+        shared = wiring.mean(shared)
+    own = moves - shared
+    size = np.linalg.norm(own, axis=1, keepdims=True) / RIPPLE
+    return Mesh(polished.vertices - own * (2 - np.maximum(size, wiring.mean(size))).clip(0, 1), polished.faces)
