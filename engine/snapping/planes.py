@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..data import Mesh, Outline
+from ..data import Mesh, Outline, unit
 from ..flattening import Face
 from ..frame import Array
 from ..sharpening import sharpen
@@ -23,10 +23,12 @@ SQUARELY, REACH, NEAR_FACE = 0.95, 0.02, 0.055
 SHORT, LONG = 0.03, 0.85
 #: The weight of a face's own vertices against its outlines'.
 INERTIA = 0.1
+#: A face that is tilted by less than this, in radians, is made level or upright unless that fits so many times worse.
+SLIGHT_TILT, LEVEL_FAVOURED = 0.02, 2.0
 #: An outline may always stray this far from its face, as a root mean square ...
 RULED = 0.0015
 #: ... and this many times as far as the straightest long one does, if there are so many.
-LEEWAY, WITNESSES = 4, 3
+LEEWAY, WITNESSES = 4, 2
 #: An edge's vertices move at most so many edge lengths on average. A wider bevel was drawn.
 EDGE_MOVE = 0.4
 
@@ -39,22 +41,28 @@ class Fit(NamedTuple):
     misfit: float  #: how far they stray from it
 
 
+def _plane_through(points: Array, weights: Array, normal: Array) -> tuple[Array, float]:
+    """The plane with this `normal` that is nearest to `points`, and how far they stray from it."""
+    heights = points @ normal
+    offset = np.average(heights, weights=weights)
+    return np.append(normal, offset), float(np.sqrt(np.average((heights - offset) ** 2, weights=weights)))
+
+
 def _fitted(face: Face, vertices: Array, handles: Handles, goals: Array) -> Fit:
     points, normal = vertices[face.members], face.plane[:3]
-    heights = goals @ normal - face.plane[3]
-    own = np.flatnonzero((handles.directions @ normal > SQUARELY) & (np.abs(heights) < REACH))
+    own = np.flatnonzero((handles.directions @ normal > SQUARELY) & (np.abs(goals @ normal - face.plane[3]) < REACH))
     if len(own):
         own = own[KDTree(points, balanced_tree=False).query(goals[own], distance_upper_bound=NEAR_FACE)[0] < np.inf]
-    if (length := float(handles.weights[own].sum())) < SHORT:
-        return Fit(face, length, 0)
-    centre, across = points.mean(axis=0), np.linalg.svd(normal[None])[2][1:]
-    held, pulled = (np.insert((part - centre) @ across.T, 2, 1, axis=1) for part in (points, goals[own]))
-    weights, heights = handles.weights[own] / length, heights[own]
-    system = INERTIA * held.T @ held / len(held) + (pulled.T * weights) @ pulled
-    rise = np.linalg.lstsq(system, pulled.T @ (weights * heights), rcond=None)[0]
-    slope = rise[:2] @ across
-    plane = np.append(normal - slope, face.plane[3] + rise[2] - slope @ centre) / np.linalg.norm(normal - slope)
-    return Fit(Face(face.members, plane), length, float(np.sqrt(weights @ (pulled @ rise - heights) ** 2)))
+    length = float(handles.weights[own].sum())
+    drawn = length > SHORT
+    goals, weights = (goals[own], handles.weights[own]) if drawn else (points, np.ones(len(points)))
+    spread = np.cov(goals.T, aweights=weights, bias=True) + INERTIA * np.cov(points.T, bias=True)
+    # The least squares of the heights along the old normal. Those of the distances could turn a narrow face on edge.
+    tilted = unit(np.linalg.solve(spread + 1e-12 * np.eye(3), normal))
+    plane, misfit = _plane_through(goals, weights, tilted)
+    level, worse = _plane_through(goals, weights, unit(tilted * (np.abs(tilted) > SLIGHT_TILT)))
+    plane = level if worse < max(LEVEL_FAVOURED * misfit, RULED / 2) else plane
+    return Fit(Face(face.members, plane), length, misfit * drawn)
 
 
 def _drawn_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline], faces: list[Face]) -> list[Face]:
