@@ -52,15 +52,23 @@ def tunnelled():
 
 def test_a_tunnel_that_is_not_drawn_gets_one_wall_at_the_back():
     grid = grid_of(tunnelled())
-    close_tunnels(grid, torch.tensor(block(0.8, 2, 0.8)[:, CELLS // 2]))
+    close_tunnels(grid, "front", torch.tensor(block(0.8, 2, 0.8)[:, CELLS // 2]))
     solid = (grid.distance.numpy() < 0) & (block(0.45, 2, 0.45) < 0)
     assert np.array_equal(solid.any(axis=1), block(0.45, 2, 0.45)[:, CELLS // 2] < 0)
     assert Y[solid].min() > 0.3
 
 
+def test_a_tunnel_through_the_side_view_gets_its_wall_at_the_far_side():
+    grid = grid_of(tunnelled().swapaxes(1, 2))
+    close_tunnels(grid, "side", torch.tensor(block(0.8, 2, 0.8)[:, CELLS // 2]))
+    solid = (grid.distance.numpy() < 0) & (block(2, 0.45, 0.45) < 0)
+    assert np.array_equal(solid.any(axis=2), block(2, 0.45, 0.45)[..., CELLS // 2] < 0)
+    assert X[solid].max() < -0.3
+
+
 def test_a_tunnel_that_is_drawn_stays_open():
     grid = grid_of(tunnelled())
-    close_tunnels(grid, torch.tensor(tunnelled()[:, CELLS // 2]))
+    close_tunnels(grid, "front", torch.tensor(tunnelled()[:, CELLS // 2]))
     assert np.array_equal(grid.distance.numpy() < 0, tunnelled() < 0)
 
 

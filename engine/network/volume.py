@@ -140,8 +140,10 @@ def evaluate(shape: Shape, sketches: SketchBatch, symmetric: bool, levels: Level
         # A top view shows a hollow's rim, so it is not left to a guess.
         if last and not drawn[VIEWS.index("top")]:
             fill_doubtful(grid, _extruded(bulk))
-        if last and drawn[front := VIEWS.index("front")]:
-            close_tunnels(grid, exact[front])
+        # A mirror would double a wall that faces the side.
+        for k, view in enumerate(VIEWS[: 1 if symmetric else 2]):
+            if last and drawn[k]:
+                close_tunnels(grid, view, exact[k])
         lowered = [_shortfall(distance, view, exact[k], pitch) * drawn[k] for k, view in enumerate(VIEWS)]
     assert grid
     torch.maximum(distance.sub_(_extruded(lowered)), hull + (HULL_MARGIN - LOWERED_MARGIN), out=distance)
