@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 import torch
 from orthosketch.engine import reconstruct
+from orthosketch.engine.data import Mesh
 from orthosketch.engine.ironing import iron
 from orthosketch.engine.isosurface import isosurface, relax
 from orthosketch.engine.network.doubt import settle
 from orthosketch.engine.network.grid import Grid
 from orthosketch.engine.sharpening import sharpen
+from orthosketch.engine.snapping.polishing import without_ripples
 from orthosketch.engine.topology import Wiring
 from orthosketch.training.shaky import shaky
 from paper import box, line, pixels
@@ -63,13 +65,13 @@ def test_shaky_squares_give_a_cube_with_flat_faces():
     assert cube.area_faces[np.abs(cube.face_normals).max(axis=1) > np.cos(np.radians(2))].sum() > 0.95 * cube.area
 
 
-def test_squares_with_a_slow_wobble_give_a_cube_whose_faces_are_planes():
+def test_squares_with_a_slow_wobble_give_a_cube_with_true_faces():
     square = line((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
     views = (pixels(square + 0.006 * np.sin(7 * square[:, ::-1] + phase)) for phase in (0, 2, 4))
     cube = judged(reconstruct(*views))
     for side in np.vstack([np.eye(3), -np.eye(3)]):
         normals = cube.face_normals[cube.face_normals @ side > 0.9]
-        assert np.percentile(np.linalg.norm(normals - np.median(normals, axis=0), axis=1), 90) < 0.005
+        assert np.percentile(np.linalg.norm(normals - side, axis=1), 90) < 0.001
 
 
 def test_a_slight_camber_beside_ruled_lines_stays():
@@ -79,6 +81,18 @@ def test_a_slight_camber_beside_ruled_lines_stays():
     x, y, z = reconstruct(front, pixels(box(0.6, 0.506))).vertices.T
     middle, ends = (z[(np.abs(np.abs(x) - at) < 0.05) & (np.abs(y) < 0.3)].max() for at in (0, 0.85))
     assert middle - ends > 0.002
+
+
+def test_a_polished_limb_loses_its_ripples_but_keeps_its_girth_and_a_drawn_ring():
+    limb = isosurface(np.maximum(np.hypot(X, Y) - 0.1, np.abs(Z) - 1), np.full(3, -44 * PITCH), PITCH)
+    outward, z = limb.vertices * (10, 10, 0), limb.vertices[:, 2]
+    ring, plain = np.abs(z - 0.5) < 0.01, np.abs(z) < 0.3
+    moves = 0.003 + 0.0006 * np.cos(np.pi * z / PITCH) + 0.01 * ring
+    calm = without_ripples(Mesh(limb.vertices + outward * moves[:, None], limb.faces), limb, Wiring(limb))
+    left = np.linalg.norm(calm.vertices - limb.vertices, axis=1)
+    assert left[plain].std() < 0.2 * moves[plain].std()
+    assert left[plain].mean() == pytest.approx(0.003, rel=0.15)
+    assert left[ring] == pytest.approx(moves[ring], rel=0.05)
 
 
 @pytest.mark.parametrize(("slope", "in_doubt"), [(0.01, True), (1, False)])
