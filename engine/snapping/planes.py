@@ -28,9 +28,9 @@ SLIGHT_TILT, LEVEL_FAVOURED = 0.02, 2.0
 #: An outline may always stray this far from its face, as a root mean square ...
 RULED = 0.0015
 #: ... and this many times as far as the straightest long one does, if there are so many.
-LEEWAY, WITNESSES = 4, 2
+LEEWAY, WITNESSES = 4, 3
 #: An edge's vertices move at most so many edge lengths on average. A wider bevel was drawn.
-EDGE_MOVE = 0.4
+EDGE_MOVE = 0.25
 
 
 class Fit(NamedTuple):
@@ -38,7 +38,7 @@ class Fit(NamedTuple):
 
     face: Face
     length: float  #: of those outlines
-    misfit: float  #: how far they stray from it
+    misfit: float  #: how far they stray from it, or its own vertices do
 
 
 def _plane_through(points: Array, weights: Array, normal: Array) -> tuple[Array, float]:
@@ -62,7 +62,9 @@ def _fitted(face: Face, vertices: Array, handles: Handles, goals: Array) -> Fit:
     plane, misfit = _plane_through(goals, weights, tilted)
     level, worse = _plane_through(goals, weights, unit(tilted * (np.abs(tilted) > SLIGHT_TILT)))
     plane = level if worse < max(LEVEL_FAVOURED * misfit, RULED / 2) else plane
-    return Fit(Face(face.members, plane), length, misfit * drawn)
+    # A ledge that alone reaches the outline must not take the whole wall with it.
+    shift = float(np.sqrt(np.mean((points @ plane[:3] - plane[3]) ** 2)))
+    return Fit(Face(face.members, plane), length, max(misfit, shift) * drawn)
 
 
 def _drawn_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline], faces: list[Face]) -> list[Face]:
