@@ -66,7 +66,7 @@ def test_shaky_squares_give_a_cube_with_flat_faces():
 
 
 def test_squares_with_a_slow_wobble_give_a_cube_with_true_faces():
-    square = line((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
+    square = box()
     views = (pixels(square + 0.006 * np.sin(7 * square[:, ::-1] + phase)) for phase in (0, 2, 4))
     cube = judged(reconstruct(*views))
     for side in np.vstack([np.eye(3), -np.eye(3)]):

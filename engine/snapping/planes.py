@@ -73,9 +73,11 @@ def _drawn_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline], faces: list
     handles = joined(all_handles(mesh, wiring, outlines, REACH))
     goals = mesh.vertices[handles.vertices] + handles.directions * handles.offsets[:, None]
     fits = [_fitted(face, mesh.vertices, handles, goals) for face in faces]
+    if any(outline.trembles for outline in outlines):
+        return [fit.face for fit in fits]
     wobbles = [fit.misfit for fit in fits if fit.length > LONG]
     allowed = max(RULED, LEEWAY * min(wobbles)) if len(wobbles) >= WITNESSES else RULED
-    return [fit.face for fit in fits if fit.misfit <= allowed or any(outline.trembles for outline in outlines)]
+    return [fit.face for fit in fits if fit.misfit <= allowed]
 
 
 def keep_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
