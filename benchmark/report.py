@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 from ..engine import pipeline
-from ..engine.data import Options, Sketch, SnapOptions
+from ..engine.data import READING, STAGES, Options, Sketch, SnapOptions
 from ..engine.network.devices import best_device
 from ..engine.sketches.drawing import prepare
 from ..engine.snapping.refine import refine
@@ -39,10 +39,13 @@ def _have(*libraries: str) -> bool:
 
 def _stages(case: Case) -> list[float]:
     """Seconds for each stage, and for the whole."""
-    clock = [time.perf_counter()]
+    starts = {READING: time.perf_counter()}
     drawing = prepare({view: Sketch(image) for view, image in case.images.items()})
-    pipeline.run(drawing, Options(), progress=lambda _: clock.append(time.perf_counter()))
-    return [*np.diff([*clock, time.perf_counter()]), time.perf_counter() - clock[0]]
+    pipeline.run(drawing, Options(), progress=lambda stage: starts.update({stage: time.perf_counter()}))
+    clock = [*starts.values(), time.perf_counter()]
+    # A round shape is snapped as it is meshed.
+    taken = dict(zip(starts, np.diff(clock), strict=True))
+    return [*(taken.get(stage, 0.0) for stage in STAGES[1:]), clock[-1] - clock[0]]
 
 
 def _growth(shapes: list[Case], repeats: int) -> Iterator[str]:

@@ -146,6 +146,7 @@ class Options:
     symmetry: bool | None = None  #: None follows the drawing
     faces: int | None = None  #: the most triangles
     line_up: bool = True  #: parts that two views draw at different places are moved together
+    quads: int | None = None  #: a round shape gets about this many quads instead
 
     def __post_init__(self) -> None:
         if self.symmetry not in (None, True, False):

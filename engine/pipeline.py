@@ -32,6 +32,8 @@ from .sketches.holes import open_holes
 from .snapping import snap
 from .solid import crumb_beside, outer_parts
 from .symmetry import mirrored
+from .topology import Wiring
+from .turning import turned
 
 
 @lru_cache(maxsize=1)
@@ -69,16 +71,10 @@ def predict(
     return with_network(model, partial(_predict, drawing, Options(symmetry=options.symmetry, line_up=options.line_up)))
 
 
-def run(
-    drawing: Drawing, options: Options, model: Path | None = None, progress: Progress = lambda _: None
-) -> Reconstruction:
-    """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
-    progress(PREDICTING)
-    (drawing, symmetric, maps), device, notes = predict(drawing, options, model)
-    progress(FUSING)
-    points = fuse(maps)
-    progress(MESHING)
-    mesh, wiring = mesh_points(points, drawing.canvas[1])
+def _dressed(
+    mesh: Mesh, wiring: Wiring, drawing: Drawing, options: Options, symmetric: bool, progress: Progress
+) -> Mesh:
+    """A raw `mesh` with smooth forms and crisp edges, snapped and mirrored if that is wanted."""
     mesh = iron(mesh, wiring, firmly=any(figure.trembles for figure in drawing.figures.values()))
     mesh, crumb = sharpen(mesh, wiring), crumb_beside(mesh)
     if options.snap:
@@ -89,7 +85,25 @@ def run(
     mesh = (mirrored if symmetric else outer_parts)(mesh, crumb)
     if not len(mesh.faces):
         raise EmptyShapeError
-    if options.faces:
+    return mesh
+
+
+def run(
+    drawing: Drawing, options: Options, model: Path | None = None, progress: Progress = lambda _: None
+) -> Reconstruction:
+    """The mesh, in the sketches' plane coordinates if they have any and otherwise in shape units."""
+    progress(PREDICTING)
+    (drawing, symmetric, maps), device, notes = predict(drawing, options, model)
+    progress(FUSING)
+    points = fuse(maps)
+    progress(MESHING)
+    mesh, wiring = mesh_points(points, drawing.canvas[1])
+    if options.symmetry in (None, True) and (made := turned(mesh, drawing, options, symmetric)):
+        mesh, symmetric = made
+        progress(FINISHING)
+    else:
+        mesh = _dressed(mesh, wiring, drawing, options, symmetric, progress)
+    if options.faces and mesh.faces.shape[1] == 3:
         mesh = decimate(mesh, int(options.faces), symmetric)
     result = Reconstruction(
         drawing.on_planes(mesh.vertices), mesh.faces, drawing.notes + notes, device, symmetric, maps

@@ -23,7 +23,8 @@ FAILED = "QuadriFlow could not make closed quads of this shape, so it keeps its 
 
 def for_remeshing(options: Options) -> Options:
     """`options` for triangles that are a little finer than the quads will be. QuadriFlow is slow on more."""
-    return replace(options, faces=4 * (options.faces or USUAL_QUADS))
+    quads = options.faces or USUAL_QUADS
+    return replace(options, faces=4 * quads, quads=quads)
 
 
 def _quadriflow(result: Reconstruction, count: int, seed: int, context: Context) -> Mesh:
@@ -50,6 +51,8 @@ def _quadriflow(result: Reconstruction, count: int, seed: int, context: Context)
 
 def remesh(result: Reconstruction, sketches: dict[str, Sketch], context: Context) -> Reconstruction:
     """`result` in quads and snapped again, or else as it is with a note."""
+    if result.faces.shape[1] == 4:
+        return result
     options = context.scene.orthosketch.options()
     asked = budget = options.faces or USUAL_QUADS
     best = replace(result, notes=(*result.notes, FAILED))

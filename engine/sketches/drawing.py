@@ -44,6 +44,13 @@ class Drawing:
     def _moved(self, view: str, picture: Array) -> Array:
         return self.warps[view].picture(picture, self.to_shape[view]) if view in self.warps else picture
 
+    def distances(self, view: str, pixels: int, scale: Array | float = 1.0) -> Array:
+        """Shape units to a view's outline, near it, on a canvas of so many `pixels` whose reach is times `scale`."""
+        from_canvas = raster.affine(scale * 2 * CANVAS_RADIUS / pixels, -scale * CANVAS_RADIUS)
+        distance, to_shape = self._moved(view, self.figures[view].distance), self.to_shape[view]
+        pitch = float(np.sqrt(np.linalg.det(to_shape)))
+        return raster.warp(distance, np.linalg.inv(to_shape) @ from_canvas, (pixels, pixels), outside=1e4) * pitch
+
     @cached_property
     def canvas(self) -> tuple[Array, Array, Array]:
         """Ink and outline distance (3, n, n), and which views are drawn (3,): the network's input."""
@@ -54,8 +61,7 @@ class Drawing:
         def paint(view: str, figure: Figure) -> None:
             to_figure, slot = np.linalg.inv(self.to_shape[view]) @ _FROM_CANVAS, VIEWS.index(view)
             ink[slot] = raster.warp(self._moved(view, figure.lines), to_figure, shape)
-            pitch = np.sqrt(np.linalg.det(self.to_shape[view]))
-            near = raster.warp(self._moved(view, figure.distance), to_figure, shape, outside=1e4) * pitch
+            near = self.distances(view, CANVAS_PX)
             # The figure's own distances end at its margin.
             far = raster.signed_distance(near < CANVAS_PITCH / 2, 0.5) * CANVAS_PITCH + CANVAS_PITCH / 2
             outline[slot] = np.where(near < 0.03, near, far).clip(-OUTLINE_REACH, OUTLINE_REACH)

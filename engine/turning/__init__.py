@@ -1,0 +1,61 @@
+"""Notice that a shape is round, like a vase or a wheel, and make it exactly so."""
+
+import numpy as np
+
+from ..data import Mesh, Options
+from ..frame import Array
+from ..sketches.drawing import Drawing
+from .lathe import lathe
+from .sections import PITCH, mean_profile, read
+from .template import WOBBLES, Template, template
+from .tracing import trace
+
+#: A mesh is round if it lies this near to its mean profile, on average and as a share of its radius. The hand's wobble
+#: adds to that, up to the second share.
+MEAN_OFF, MOST_WOBBLE = 0.01, 0.03
+#: No vertex may lie further off than this, in shape units, or than the second figure if it may be a relief.
+MOST_OFF, RELIEF = 0.04, 0.02
+#: The side of a mesh is judged in so many sectors, and in tiers that are this high in shape units.
+SECTORS, TIER = 32, 0.04
+#: The profile is followed to within this many of its pixels, and the hand's wobble.
+SLACK_PX = 0.5
+
+
+def _outermost(radii: Array, angles: Array, heights: Array) -> Array:
+    """The vertices that are furthest from the axis in their sector and tier."""
+    tiles = ((heights - heights.min()) // TIER * SECTORS + angles * (SECTORS / 2 / np.pi) // 1 % SECTORS).astype(int)
+    furthest = np.zeros(tiles.max() + 1)
+    np.maximum.at(furthest, tiles, radii)
+    return radii == furthest[tiles]
+
+
+def _profile_if_round(mesh: Mesh, drawn: Template) -> Array | None:
+    """The mean profile of a `mesh` about the Z axis, unless that would lose something that is drawn."""
+    x, y, heights = mesh.vertices.T
+    radii, most_off = np.hypot(x, y), (MOST_OFF if drawn.plain else RELIEF) + WOBBLES * drawn.wobble
+    # This tells a box from a drum without cutting it.
+    if read(drawn.outline, radii, heights).max() > most_off:
+        return None
+    if drawn.plain:
+        # Nothing that is drawn accounts for the lumps in a hollow.
+        side = _outermost(radii, np.arctan2(y, x), heights)
+        radii, heights = radii[side], heights[side]
+    profile = mean_profile(mesh)
+    off, radius = np.abs(read(profile, radii, heights)), radii.mean()
+    mean_off = MEAN_OFF * radius + min(drawn.wobble, MOST_WOBBLE * radius)
+    return profile if off.max() < most_off and off.mean() < mean_off else None
+
+
+def turned(mesh: Mesh, drawing: Drawing, options: Options, symmetric: bool) -> tuple[Mesh, bool] | None:
+    """A round `mesh` as a surface of revolution, and whether that mirrors across X = 0."""
+    for axis in (2, 1, 0):
+        if not (drawn := template(drawing, axis)):
+            continue
+        order = [*np.delete(range(3), axis), axis]
+        if (profile := _profile_if_round(Mesh((mesh.vertices / drawn.scale)[:, order], mesh.faces), drawn)) is None:
+            continue
+        if lines := trace(drawn.fitted(profile) if options.snap else profile, SLACK_PX + drawn.wobble / PITCH):
+            made = lathe(lines, options, both_ends_alike=axis == 0 and symmetric)
+            faces = made.faces[:, ::-1] if axis == 1 else made.faces
+            return Mesh(made.vertices[:, np.argsort(order)] * drawn.scale, faces), axis > 0 or symmetric
+    return None
