@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from .data import Mesh, Reconstruction, SnapOptions
+from .draping import drape
 from .frame import Array
 from .sketches.drawing import Drawing
 from .snapping.refine import refine
 from .solid import twins_of
-from .symmetry import doubled
-from .topology import face_areas, half_edges, only_faces
+from .symmetry import CLEARANCE, doubled
+from .topology import face_areas, half_edges, only_faces, triangles
 
 #: A remesher has failed if the area changed by more than this share.
 MOST_LOSS = 0.2
@@ -18,8 +19,8 @@ MOST_LOSS = 0.2
 SEAM = 0.01
 
 
-def _triangles(quads: Mesh) -> Mesh:
-    return Mesh(quads.vertices, quads.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+def _border(quads: Mesh) -> Array:
+    return half_edges(quads.faces)[twins_of(quads) < 0]
 
 
 def _patched(quads: Mesh, border: Array) -> Mesh:
@@ -47,31 +48,52 @@ def _without_chords(half: Mesh) -> Mesh:
     return Mesh(half.vertices, faces)
 
 
+def _uncapped(half: Mesh) -> Mesh:
+    """`half` less the faces with which the remesher closes a short seam. They would part it from its mirror image."""
+    inner = ~np.isin(half.faces, _border(half)).any(axis=1)
+    return only_faces(half, ~(inner & (half.vertices[half.faces, 0].max(axis=1) < CLEARANCE / 2)))
+
+
+def _pinned(half: Mesh, on_seam: Array) -> Mesh:
+    """`half` with just those vertices at X = 0 that are `on_seam`, or the halves would be welded elsewhere too."""
+    vertices = half.vertices.copy()
+    vertices[:, 0] = np.where(on_seam, 0, vertices[:, 0].clip(1e-4))
+    return Mesh(vertices, half.faces)
+
+
+def _closed(quads: Mesh, symmetric: bool) -> Mesh:
+    """`quads` with their holes patched, and with their mirror image if they are `symmetric`."""
+    quads = _uncapped(quads) if symmetric else only_faces(quads, np.ones(len(quads.faces), bool))
+    border = _border(quads)
+    # Any other border is a hole that the remesher left.
+    seam = (quads.vertices[border, 0].max(axis=1) < SEAM) & symmetric
+    quads = _patched(quads, border[~seam])
+    if not symmetric:
+        return quads
+    return doubled(_without_chords(_pinned(quads, np.isin(np.arange(len(quads.vertices)), border[seam]))))
+
+
 def finish_quads(quads: Mesh, original: Reconstruction, drawing: Drawing, snap: bool) -> Mesh | None:
     """Closed `quads` on the drawing's outlines, or None if they are not a likeness of the `original`.
 
     Of a symmetric original, the quads are the right half.
     """
-    quads = only_faces(quads, np.ones(len(quads.faces), bool))
-    middle = drawing.centre * (1, 0, 0)
     if not len(quads.faces) or not np.isfinite(quads.vertices).all():
         return None
-    border = half_edges(quads.faces)[twins_of(quads) < 0]
-    # Any other border is a hole that the remesher left.
-    on_seam = (quads.vertices[border, 0].max(axis=1) - middle[0] < SEAM * drawing.scale) & original.symmetric
-    quads = _patched(quads, border[~on_seam])
-    if original.symmetric:
-        half = quads.vertices - middle
-        # Only the border may lie on the seam, or the halves would be welded elsewhere too.
-        half[:, 0] = half[:, 0].clip(1e-4 * drawing.scale)
-        half[border[on_seam], 0] = 0
-        whole = doubled(_without_chords(Mesh(half, quads.faces)))
-        quads = Mesh(whole.vertices + middle, whole.faces)
-    ours, theirs = (np.linalg.norm(face_areas(mesh), axis=1).sum() for mesh in (_triangles(quads), original))
-    if (twins_of(quads) < 0).any() or abs(ours / theirs - 1) > MOST_LOSS:
+    surface = Mesh(drawing.off_planes(original.vertices), original.faces)
+    quads = _closed(Mesh(drawing.off_planes(quads.vertices), quads.faces), original.symmetric)
+    ours, theirs = (np.linalg.norm(face_areas(mesh), axis=1).sum() for mesh in (triangles(quads), surface))
+    if len(_border(quads)) or abs(ours / theirs - 1) > MOST_LOSS:
         return None
-    if not snap:
-        return quads
-    # However far the views are at odds, the quads belong on the outlines that the original was made for.
-    snapped = refine(_triangles(quads), replace(drawing, at_odds=False), SnapOptions(symmetric=original.symmetric))
-    return Mesh(snapped.vertices, quads.faces)
+    vertices, across = quads.vertices, quads.vertices[:, 0]
+    if snap:
+        # However far the views are at odds, the quads belong on the outlines that the original was made for.
+        placed, options = (
+            triangles(Mesh(drawing.on_planes(vertices), quads.faces)),
+            SnapOptions(symmetric=original.symmetric),
+        )
+        vertices = drawing.off_planes(refine(placed, replace(drawing, at_odds=False), options).vertices)
+    quads = drape(Mesh(vertices, quads.faces), surface)
+    if original.symmetric:
+        quads = doubled(only_faces(_pinned(quads, across == 0), across[quads.faces].sum(axis=1) > 0))
+    return Mesh(drawing.on_planes(quads.vertices), quads.faces)

@@ -61,10 +61,10 @@ def mirrored(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
 
 
 def doubled(half: Mesh) -> Mesh:
-    """A right `half` and its mirror image, welded where X is 0."""
+    """A right `half` and its mirror image, welded where X is 0. Quads keep their first corner, and so their split."""
     off_seam = half.vertices[:, 0] > 0
     twin = np.where(off_seam, len(off_seam) + np.cumsum(off_seam) - 1, np.arange(len(off_seam)))
     return Mesh(
         np.vstack([half.vertices, half.vertices[off_seam] * (-1, 1, 1)]),
-        np.vstack([half.faces, twin[half.faces[:, ::-1]]]),
+        np.vstack([half.faces, twin[np.roll(half.faces[:, ::-1], half.faces.shape[1] - 3, axis=1)]]),
     )

@@ -15,6 +15,11 @@ def half_edges(faces: Array) -> Array:
     return faces[:, np.roll(np.arange(faces.shape[1]).repeat(2), -1)].reshape(-1, 2).astype(np.int64)
 
 
+def triangles(quads: Mesh) -> Mesh:
+    """`quads` split from their first corners, as Blender does."""
+    return Mesh(quads.vertices, quads.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+
+
 def components(pairs: Array, count: int) -> Array:
     """A label for each of `count` items, equal where `pairs` (n, 2) connect them."""
     links = sparse.coo_array((np.ones(len(pairs), bool), pairs.T), shape=(count, count))
@@ -63,7 +68,11 @@ class Wiring:
         first = np.flatnonzero(np.diff(keys[order], prepend=-1))
         #: (e, 2) each edge once, the lower vertex first
         self.edges = np.column_stack([low[order[first]], high[order[first]]])
-        sides = np.where(start < end, 1, -1).astype(np.int8)[order], order // 3, np.append(first, len(order))
+        sides = (
+            np.where(start < end, 1, -1).astype(np.int8)[order],
+            order // mesh.faces.shape[1],
+            np.append(first, len(order)),
+        )
         #: (e, m) 1 where a face runs along an edge and -1 where it runs against it
         self.sides = sparse.csr_array(sides, shape=(len(first), len(mesh.faces)))
 

@@ -98,6 +98,10 @@ class Drawing:
         """`points` (n, 3), which are in shape units, in plane coordinates."""
         return self.centre + self.scale * points.astype(float)
 
+    def off_planes(self, points: Array) -> Array:
+        """The opposite of `on_planes`."""
+        return (points - self.centre) / self.scale
+
     def to_plane(self, view: str) -> Array:
         """(3, 3) from a figure's pixels to where they land, in plane coordinates."""
         return raster.affine(self.scale, self.centre[list(VIEW_AXES[view])]) @ self.to_shape[view]
