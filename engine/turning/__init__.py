@@ -5,9 +5,9 @@ import numpy as np
 from ..data import Mesh, Options
 from ..frame import Array
 from ..sketches.drawing import Drawing
-from .lathe import lathe
+from .lathe import revolved
 from .sections import PITCH, mean_profile, read
-from .template import WOBBLES, Template, template
+from .template import WOBBLES, Template, find_template
 from .tracing import trace
 
 #: A mesh is round if it lies this near to its mean profile, on average and as a share of its radius. The hand's wobble
@@ -49,13 +49,13 @@ def _profile_if_round(mesh: Mesh, drawn: Template) -> Array | None:
 def turned(mesh: Mesh, drawing: Drawing, options: Options, symmetric: bool) -> tuple[Mesh, bool] | None:
     """A round `mesh` as a surface of revolution, and whether that mirrors across X = 0."""
     for axis in (2, 1, 0):
-        if not (drawn := template(drawing, axis)):
+        if not (drawn := find_template(drawing, axis)):
             continue
         order = [*np.delete(range(3), axis), axis]
         if (profile := _profile_if_round(Mesh((mesh.vertices / drawn.scale)[:, order], mesh.faces), drawn)) is None:
             continue
         if lines := trace(drawn.fitted(profile) if options.snap else profile, SLACK_PX + drawn.wobble / PITCH):
-            made = lathe(lines, options, both_ends_alike=axis == 0 and symmetric)
+            made = revolved(lines, options, both_ends_alike=axis == 0 and symmetric)
             faces = made.faces[:, ::-1] if axis == 1 else made.faces
             return Mesh(made.vertices[:, np.argsort(order)] * drawn.scale, faces), axis > 0 or symmetric
     return None

@@ -64,7 +64,7 @@ def _sweep(rings: Array, segments: int, in_quads: bool, halvings: int) -> Mesh:
     return doubled(only_faces(Mesh(vertices.reshape(-1, 3), faces), (faces != np.roll(faces, 1, axis=1)).all(axis=1)))
 
 
-def lathe(lines: list[Array], options: Options, both_ends_alike: bool) -> Mesh:
+def revolved(lines: list[Array], options: Options, both_ends_alike: bool) -> Mesh:
     """The closed surface of `lines`, as fine as the budget of the `options` allows."""
 
     def rings(segments: int) -> Array:

@@ -86,7 +86,7 @@ def _crossing(ink: Array, outline: Array, axial: bool) -> float:
     return float((np.abs(right) - RING_SLOPE * np.abs(up)).clip(0)[outline < -INNER].sum())
 
 
-def template(drawing: Drawing, axis: int) -> Template | None:
+def find_template(drawing: Drawing, axis: int) -> Template | None:
     """None unless the outlines of a `drawing` are those of a shape that is round about a 3D `axis`."""
 
     def upright(view: str, picture: Array) -> Array:

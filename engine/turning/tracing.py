@@ -12,8 +12,8 @@ from .lines import bends, lengths, spaced
 from .sections import PITCH
 
 #: A corner bends by at least this many radians between chords of this length, and by this share of what it bends
-#: between chords that are twice as long. An arc bends by half.
-LEAST_BEND, CHORD, ABRUPT = 0.25, 5, 0.7
+#: between chords that are twice as long. An arc bends by half. With under a pixel of slack, a lesser bend will do.
+LEAST_BEND, CHORD, ABRUPT = 0.5, 5, 0.7
 #: Blur has rounded this much on each side of a corner. Its sides meet no further off than the second figure.
 ROUNDED, MOST_SHARPENING = 2, 3.0
 #: A line is smoothed over about this length, and less where it would stray. That is mended in so many rounds.
@@ -26,11 +26,12 @@ def _chords(loop: Array, near: int, far: int) -> tuple[Array, Array]:
     return unit(b - a), unit(d - c)
 
 
-def _corners(loop: Array) -> Array:
+def _corners(loop: Array, slack: float) -> Array:
     """Which points of a `loop` are corners."""
     tight, wide = (bends(*_chords(loop, 0, chord)) for chord in (CHORD, 2 * CHORD))
     peaks = tight == ndimage.maximum_filter1d(tight, 2 * CHORD + 1, mode="wrap")
-    return peaks & ~np.roll(peaks, 1) & (tight > np.maximum(LEAST_BEND, ABRUPT * wide.clip(max=np.pi / 2)))
+    least = LEAST_BEND * min(slack, 1)
+    return peaks & ~np.roll(peaks, 1) & (tight > np.maximum(least, ABRUPT * wide.clip(max=np.pi / 2)))
 
 
 def _sharpening(loop: Array, corners: Array) -> Array:
@@ -86,7 +87,7 @@ def trace(profile: Array, slack: float) -> list[Array] | None:
     if len(loops) != 1:
         return None
     loop = spaced(loops[0], lengths(loops[0]))[:-1]
-    corners = _corners(loop) & (loop[:, 0] > 1)
+    corners = _corners(loop, slack) & (loop[:, 0] > 1)
     moved = loop.copy()
     moved[corners] += _sharpening(loop, corners)
     kept = corners | ~ndimage.maximum_filter1d(corners, 2 * ROUNDED - 1, mode="wrap")
