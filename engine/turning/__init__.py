@@ -7,7 +7,7 @@ from ..frame import Array
 from ..sketches.drawing import Drawing
 from .lathe import revolved
 from .sections import PITCH, mean_profile, read
-from .template import WOBBLES, Template, find_template
+from .template import WOBBLES, Template, find_template, radii_about
 from .tracing import trace
 
 #: A mesh is round if it lies this near to its mean profile, on average and as a share of its radius. The hand's wobble
@@ -33,29 +33,30 @@ def _profile_if_round(mesh: Mesh, drawn: Template) -> Array | None:
     """The mean profile of a `mesh` about the Z axis, unless that would lose something that is drawn."""
     x, y, heights = mesh.vertices.T
     radii, most_off = np.hypot(x, y), (MOST_OFF if drawn.plain else RELIEF) + WOBBLES * drawn.wobble
-    # This tells a box from a drum without cutting it.
-    if read(drawn.outline, radii, heights).max() > most_off:
-        return None
     if drawn.plain:
         # Nothing that is drawn accounts for the lumps in a hollow.
         side = _outermost(radii, np.arctan2(y, x), heights)
         radii, heights = radii[side], heights[side]
     profile = mean_profile(mesh)
     off, radius = np.abs(read(profile, radii, heights)), radii.mean()
-    mean_off = MEAN_OFF * radius + min(drawn.wobble, MOST_WOBBLE * radius)
-    return profile if off.max() < most_off and off.mean() < mean_off else None
+    mean_off = MEAN_OFF * radius + min(drawn.wobble, MOST_WOBBLE * radius) + PITCH / 4
+    return profile if off.max() < most_off and off.mean() < mean_off and drawn.is_filled_by(profile) else None
 
 
 def turned(mesh: Mesh, drawing: Drawing, options: Options, symmetric: bool) -> tuple[Mesh, bool] | None:
     """A round `mesh` as a surface of revolution, and whether that mirrors across X = 0."""
     for axis in (2, 1, 0):
-        if not (drawn := find_template(drawing, axis)):
+        if (radii := radii_about(drawing, axis)) is None:
             continue
-        order = [*np.delete(range(3), axis), axis]
-        if (profile := _profile_if_round(Mesh((mesh.vertices / drawn.scale)[:, order], mesh.faces), drawn)) is None:
+        order, scale = [*np.delete(range(3), axis), axis], radii / radii.max()
+        upright = Mesh((mesh.vertices / scale)[:, order], mesh.faces)
+        # This tells a box from a drum at little cost.
+        if np.hypot(*upright.vertices.T[:2]).max() > radii.max() + MOST_OFF:
+            continue
+        if not (drawn := find_template(drawing, axis, radii)) or (profile := _profile_if_round(upright, drawn)) is None:
             continue
         if lines := trace(drawn.fitted(profile) if options.snap else profile, SLACK_PX + drawn.wobble / PITCH):
             made = revolved(lines, options, both_ends_alike=axis == 0 and symmetric)
             faces = made.faces[:, ::-1] if axis == 1 else made.faces
-            return Mesh(made.vertices[:, np.argsort(order)] * drawn.scale, faces), axis > 0 or symmetric
+            return Mesh(made.vertices[:, np.argsort(order)] * scale, faces), axis > 0 or symmetric
     return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, VIEW_AXES, VIEWS, Array, pixel_centres
+from ..frame import CANVAS_PX, CANVAS_RADIUS, DEPTH_AXIS, FRINGE, VIEW_AXES, VIEWS, Array, pixel_centres
 from ..sketches import raster
 from ..sketches.drawing import Drawing
 from ..symmetry import lopsidedness
@@ -29,23 +29,30 @@ SKIN = 0.006
 _RADII = np.abs(pixel_centres(PROFILE_PX, CANVAS_RADIUS))
 
 
+def _silhouette(profile: Array) -> Array:
+    """What shows of a `profile`'s shape from beside the axis."""
+    left = np.minimum.accumulate(profile[:, : PROFILE_PX // 2], axis=1)
+    return np.hstack([left, left[:, ::-1]])
+
+
 @dataclass(frozen=True)
 class Template:
-    """In shape units, once the shape is divided by `scale` to make it round."""
+    """In shape units, once an oval shape is stretched to be round."""
 
-    scale: Array  #: (3,)
     outline: Array  #: a profile of the silhouette from beside the axis
     bore: Array  #: for each of its columns, the signed distance to a hole that is drawn along the axis
     wobble: float  #: how far the hand strays, as a root mean square
     plain: bool  #: all inner lines are rings round the axis
 
+    def is_filled_by(self, profile: Array) -> bool:
+        """Whether a `profile` lacks no more of the outline than a fringe or a tip."""
+        return bool(_silhouette(profile)[self.outline < 0].max(initial=0) < 2 * FRINGE)
+
     def fitted(self, profile: Array) -> Array:
         """A `profile` whose outside lies on the outline. Only its hollows remain."""
         shortfall = profile.min(axis=0) - self.bore.clip(-SKIN)
-        profile = np.maximum(profile - shortfall.clip(0) * (self.bore > -SHALLOW), self.bore)
-        left = profile[:, : PROFILE_PX // 2]
-        hidden = left - np.minimum.accumulate(left, axis=1)
-        hidden = np.hstack([hidden, hidden[:, ::-1]])
+        profile = np.maximum(profile - shortfall.clip(0) * (self.bore > -FRINGE), self.bore)
+        hidden = profile - _silhouette(profile)
         parts = raster.label((self.outline < 0) & (hidden > PITCH / 4))[0]
         hollows = raster.meeting(parts, (parts > 0) & (profile > 0) & (self.outline < -SHALLOW))
         inner = np.minimum(profile, hidden + self.outline.clip(-SKIN))
@@ -77,46 +84,51 @@ def _rings(picture: Array) -> tuple[Array, Array]:
     return np.interp(_RADII, places, means), np.interp(radii, places, means).reshape(picture.shape)
 
 
-def _crossing(ink: Array, outline: Array, axial: bool) -> float:
-    """How much of a canvas's inner `ink` crosses the rings, which are circles in an `axial` view and else level."""
+def _upright(view: str, axis: int, picture: Array) -> Array:
+    return picture.T if VIEW_AXES[view][0] == axis else picture
+
+
+def _crossing(drawing: Drawing, view: str, axis: int) -> float:
+    """How much of a view's inner ink crosses the rings round `axis`."""
+    ink, outline = (_upright(view, axis, part[VIEWS.index(view)]) for part in drawing.canvas[:2])
     up, right = np.gradient(raster.blur(ink, 1))
-    if axial:
+    if DEPTH_AXIS[view] == axis:
         y, x = np.indices(ink.shape) - (CANVAS_PX - 1) / 2
         up, right = np.array([up * y + right * x, up * x - right * y]) / np.hypot(x, y)
     return float((np.abs(right) - RING_SLOPE * np.abs(up)).clip(0)[outline < -INNER].sum())
 
 
-def find_template(drawing: Drawing, axis: int) -> Template | None:
-    """None unless the outlines of a `drawing` are those of a shape that is round about a 3D `axis`."""
+def radii_about(drawing: Drawing, axis: int) -> Array | None:
+    """(3,) how far a `drawing` reaches from a 3D `axis` along each other one, unless it is plainly not round about it.
 
-    def upright(view: str, picture: Array) -> Array:
-        return picture.T if VIEW_AXES[view][0] == axis else picture
+    The entry for an axis that does not count is the greatest.
+    """
+    outlines = [_upright(view, axis, drawing.canvas[1][VIEWS.index(view)]) for view in drawing.figures]
+    shown = {k for view in drawing.figures for k in VIEW_AXES[view]}
+    if axis not in shown or max(map(lopsidedness, outlines)) > 2 * MOST_STRAY:
+        return None
+    halves = {k: drawing.half(k) for k in shown - {axis}}
+    radii = np.array([halves.get(k, max(halves.values())) for k in range(3)])
+    return radii if radii.min() > NARROWEST * radii.max() else None
 
-    inks, outlines = ({v: upright(v, part[VIEWS.index(v)]) for v in drawing.figures} for part in drawing.canvas[:2])
-    beside = [view for view in drawing.figures if DEPTH_AXIS[view] != axis]
-    if not beside or max(map(lopsidedness, outlines.values())) > 2 * MOST_STRAY:
-        return None
-    across = sorted({k for view in drawing.figures for k in VIEW_AXES[view]} - {axis})
-    scale = np.ones(3)
-    scale[across] = [drawing.half(k) for k in across]
-    scale[across] /= (radius := scale[across].max())
-    if scale.min() < NARROWEST:
-        return None
+
+def find_template(drawing: Drawing, axis: int, radii: Array) -> Template | None:
+    """None unless the outlines of a `drawing` are those of a shape that is round about `axis`, with these `radii`."""
+    scale, beside = radii / radii.max(), [view for view in drawing.figures if DEPTH_AXIS[view] != axis]
     pictures = {
-        view: upright(view, drawing.distances(view, PROFILE_PX, scale[list(VIEW_AXES[view])]).clip(max=REACH))
+        view: _upright(view, axis, drawing.distances(view, PROFILE_PX, scale[list(VIEW_AXES[view])]).clip(max=REACH))
         for view in drawing.figures
     }
     outline = np.mean([pictures[view][:, ::way] for view in beside for way in (1, -1)], axis=0)
-    strays, bore = [_stray(outline, pictures[view]) for view in beside], np.full(PROFILE_PX, -1.0)
+    wobble = min(map(_wobble, pictures.values()))
+    most_stray, bore = min(RULED + WOBBLES * wobble, MOST_STRAY), np.full(PROFILE_PX, -1.0)
+    if any(_stray(outline, pictures[view]) > most_stray for view in beside):
+        return None
     for view in pictures.keys() - beside:
         distances, rings = _rings(pictures[view])
-        strays.append(_stray(rings, pictures[view]))
-        if strays[-1] > ROUND * radius + PITCH:
+        if _stray(rings, pictures[view]) > min(most_stray, ROUND * radii.max() + PITCH):
             return None
         # The outer circle is left to the other views, or a hand's flat spot would flatten the whole rim.
         bore = np.where(_RADII[distances.argmin()] >= _RADII, distances, bore)
-    wobble = min(map(_wobble, pictures.values()))
-    if max(strays) > min(RULED + WOBBLES * wobble, MOST_STRAY):
-        return None
-    crossing = sum(_crossing(inks[view], outlines[view], view not in beside) for view in inks)
-    return Template(scale, outline, bore, wobble, crossing < CROSSING_PX)
+    crossing = sum(_crossing(drawing, view, axis) for view in pictures)
+    return Template(outline, bore, wobble, crossing < CROSSING_PX)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from orthosketch.engine import Mesh
 from orthosketch.scene import quads
-from paper import box, hat
+from paper import box, hat, oval
 from solids import assert_solid, is_symmetric
 from stage import add_stroke, bounds, mesh_of
 
@@ -41,6 +41,20 @@ def test_a_brim_drawn_at_two_heights_is_level_unless_lining_up_is_off(line_up, i
     assert len(bpy.context.object.data.polygons[0].vertices) == 3 + in_quads
     vertices = mesh_of(bpy.context.object).vertices
     assert (np.ptp(vertices[np.abs(vertices[:, :2]).max(axis=1) > 0.7, 2]) < 0.09) == line_up
+
+
+def test_a_round_shape_gets_rings_of_quads_without_a_remesher(blender, monkeypatch):
+    monkeypatch.delattr(quads, "_quadriflow")
+    ops.add_planes()
+    for view in ("front", "side"):
+        add_stroke(view, oval(0.6))
+    bpy.context.scene.orthosketch.quads = True
+    ops.reconstruct()
+    faces, mesh = bpy.context.object.data.polygons, mesh_of(bpy.context.object)
+    assert {len(face.vertices) for face in faces} == {4}
+    assert len(faces) == pytest.approx(4000, rel=0.2)
+    assert_solid(mesh)
+    assert np.linalg.norm(mesh.vertices / (0.6, 0.6, 1), axis=1) == pytest.approx(1, abs=0.01)
 
 
 def test_when_remeshing_fails_the_triangles_stay_and_the_user_is_told(blender, monkeypatch, capfd):
