@@ -44,6 +44,13 @@ def _creases(mesh: Mesh, normals: Array, length: float) -> tuple[Array, Array]:
     return points, mesh.vertices[(count > 1) & (np.linalg.norm(ways, axis=1) > 1)]
 
 
+def _taken_diagonals(faces: Array, wiring: Wiring) -> Array:
+    """(2, m) which diagonals are also an edge or another face's diagonal. Split there, a mesh would not be manifold."""
+    keys = np.sort(np.vstack([faces[:, ::2], faces[:, 1::2], wiring.edges])) @ (wiring.count, 1)
+    _, same, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return (counts[same[: 2 * len(faces)]] > 1).reshape(2, -1)
+
+
 def drape(quads: Mesh, original: Mesh) -> Mesh:
     """Closed `quads` on a closed `original`. Each starts at the diagonal along which it should be split."""
     wiring, vertices = Wiring(quads), quads.vertices.copy()
@@ -75,5 +82,6 @@ def drape(quads: Mesh, original: Mesh) -> Mesh:
         vertices[~held] += to_surface(vertices[~held], facing[~held])
     a, b, c, d = vertices[quads.faces.T]
     facing = unit(np.cross(c - a, d - b))
-    first, second = (np.linalg.norm(to_surface(ends / 2, facing), axis=1, keepdims=True) for ends in (a + c, b + d))
+    heights = [np.linalg.norm(to_surface(ends / 2, facing), axis=1) for ends in (a + c, b + d)]
+    first, second = np.where(_taken_diagonals(quads.faces, wiring), np.inf, heights)[..., None]
     return Mesh(vertices, np.where(second < first, np.roll(quads.faces, 1, axis=1), quads.faces))

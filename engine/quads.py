@@ -9,7 +9,7 @@ from .draping import drape
 from .frame import Array
 from .sketches.drawing import Drawing
 from .snapping.refine import refine
-from .solid import twins_of
+from .solid import crumb_beside, outer_parts, twins_of
 from .symmetry import CLEARANCE, doubled
 from .topology import face_areas, half_edges, only_faces, triangles
 
@@ -17,6 +17,8 @@ from .topology import face_areas, half_edges, only_faces, triangles
 MOST_LOSS = 0.2
 #: A border this near to the mirror plane is the seam, in shape units.
 SEAM = 0.01
+#: Of two chords in one face, a round turns only one away.
+CHORD_ROUNDS = 4
 
 
 def _border(quads: Mesh) -> Array:
@@ -70,7 +72,10 @@ def _closed(quads: Mesh, symmetric: bool) -> Mesh:
     quads = _patched(quads, border[~seam])
     if not symmetric:
         return quads
-    return doubled(_without_chords(_pinned(quads, np.isin(np.arange(len(quads.vertices)), border[seam]))))
+    half = _pinned(quads, np.isin(np.arange(len(quads.vertices)), border[seam]))
+    for _ in range(CHORD_ROUNDS):
+        half = _without_chords(half)
+    return doubled(half)
 
 
 def finish_quads(quads: Mesh, original: Reconstruction, drawing: Drawing, snap: bool) -> Mesh | None:
@@ -85,6 +90,8 @@ def finish_quads(quads: Mesh, original: Reconstruction, drawing: Drawing, snap: 
     ours, theirs = (np.linalg.norm(face_areas(mesh), axis=1).sum() for mesh in (triangles(quads), surface))
     if len(_border(quads)) or abs(ours / theirs - 1) > MOST_LOSS:
         return None
+    kept = outer_parts(triangles(quads), crumb_beside(surface))
+    quads = Mesh(kept.vertices, kept.faces.reshape(-1, 6)[:, [0, 1, 2, 5]])
     vertices, across = quads.vertices, quads.vertices[:, 0]
     if snap:
         # However far the views are at odds, the quads belong on the outlines that the original was made for.
