@@ -7,7 +7,7 @@ from ..frame import Array
 from ..sketches.drawing import Drawing
 from .lathe import revolved
 from .sections import PITCH, mean_profile, read
-from .template import WOBBLES, Template, find_template, radii_about
+from .template import MOST_STRAY, WOBBLES, Template, find_template, radii_about
 from .tracing import trace
 
 #: A mesh is round if it lies this near to its mean profile, on average and as a share of its radius. The hand's wobble
@@ -51,7 +51,7 @@ def turned(mesh: Mesh, drawing: Drawing, options: Options, symmetric: bool) -> t
         order, scale = [*np.delete(range(3), axis), axis], radii / radii.max()
         upright = Mesh((mesh.vertices / scale)[:, order], mesh.faces)
         # This tells a box from a drum at little cost.
-        if np.hypot(*upright.vertices.T[:2]).max() > radii.max() + MOST_OFF:
+        if np.hypot(*upright.vertices.T[:2]).max() > radii.max() + MOST_OFF + MOST_STRAY:
             continue
         if not (drawn := find_template(drawing, axis, radii)) or (profile := _profile_if_round(upright, drawn)) is None:
             continue
