@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from orthosketch.engine import Mesh, Sketch
-from orthosketch.engine.data import Reconstruction
+from orthosketch.engine.data import Reconstruction, unit
 from orthosketch.engine.quads import finish_quads
 from orthosketch.engine.sketches.drawing import prepare
 from orthosketch.engine.topology import triangles
@@ -22,8 +22,8 @@ def quad_cube(count=12):
     return Mesh(2 * vertices / count - 1, faces.reshape(-1, 4))
 
 
-def finished(vertices, faces, symmetric, snap=True):
-    fine = BOX.subdivide().subdivide().subdivide()
+def finished(vertices, faces, symmetric, snap=True, fine=None):
+    fine = fine or BOX.subdivide(iterations=3)
     original = Reconstruction(np.asarray(fine.vertices), np.asarray(fine.faces), symmetric=symmetric)
     drawing = prepare({"front": Sketch(strokes=(box(1, 0.4),)), "side": Sketch(strokes=(box(0.6, 0.4),))})
     return triangles(finish_quads(Mesh(vertices, faces), original, drawing, snap))
@@ -37,6 +37,14 @@ def test_quads_that_cut_across_hard_edges_get_them_back(snap):
     assert_solid(mesh)
     assert np.abs(distance(mesh.vertices)).max() < 0.001
     assert judged(mesh).volume == pytest.approx(BOX.volume, rel=0.002)
+
+
+def test_quads_on_a_smooth_form_lose_their_crumbs():
+    cube, (ball, to_ball) = quad_cube(), SHAPES["sphere"]
+    vertices = np.vstack([0.98 * unit(cube.vertices), 0.02 * cube.vertices + 0.9])
+    mesh = finished(vertices, np.vstack([cube.faces, cube.faces + len(cube.vertices)]), False, False, ball)
+    assert len(mesh.vertices) == len(cube.vertices)
+    assert np.abs(to_ball(mesh.vertices)).max() < 0.001
 
 
 def test_a_half_whose_seam_was_capped_is_welded_to_its_mirror_image():

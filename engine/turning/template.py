@@ -59,17 +59,13 @@ class Template:
         return np.where(raster.grow(hollows, 2), np.maximum(self.outline, inner), self.outline)
 
 
-def _rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(values**2)))
-
-
 def _on_line(picture: Array) -> Array:
     return np.abs(picture) < PITCH / 2
 
 
 def _wobble(picture: Array) -> float:
     """How far an outline strays from the mean of its two sides. A ruled polygon does not, though it is not round."""
-    return _rms((picture - picture[:, ::-1])[_on_line(picture)]) / 2
+    return float(np.sqrt(np.square(picture - picture[:, ::-1])[_on_line(picture)].mean())) / 2
 
 
 def _stray(mean: Array, picture: Array) -> float:

@@ -1,27 +1,21 @@
-"""Finish what a quad remesher made of a reconstruction."""
-
-from dataclasses import replace
+"""Patch a remesher's holes, and weld a half to its mirror image. Lengths are in shape units."""
 
 import numpy as np
 
-from .data import Mesh, Reconstruction, SnapOptions
-from .draping import drape
-from .frame import Array
-from .sketches.drawing import Drawing
-from .snapping.refine import refine
-from .solid import crumb_beside, outer_parts, twins_of
-from .symmetry import CLEARANCE, doubled
-from .topology import face_areas, half_edges, only_faces, triangles
+from ..data import Mesh
+from ..frame import Array
+from ..solid import twins_of
+from ..symmetry import CLEARANCE, doubled
+from ..topology import half_edges, only_faces
 
-#: A remesher has failed if the area changed by more than this share.
-MOST_LOSS = 0.2
-#: A border this near to the mirror plane is the seam, in shape units.
+#: A border this near to the mirror plane is the seam.
 SEAM = 0.01
 #: Of two chords in one face, a round turns only one away.
 CHORD_ROUNDS = 4
 
 
-def _border(quads: Mesh) -> Array:
+def open_edges(quads: Mesh) -> Array:
+    """(k, 2) the half edges that have no twin."""
     return half_edges(quads.faces)[twins_of(quads) < 0]
 
 
@@ -52,55 +46,27 @@ def _without_chords(half: Mesh) -> Mesh:
 
 def _uncapped(half: Mesh) -> Mesh:
     """`half` less the faces with which the remesher closes a short seam. They would part it from its mirror image."""
-    inner = ~np.isin(half.faces, _border(half)).any(axis=1)
+    inner = ~np.isin(half.faces, open_edges(half)).any(axis=1)
     return only_faces(half, ~(inner & (half.vertices[half.faces, 0].max(axis=1) < CLEARANCE / 2)))
 
 
-def _pinned(half: Mesh, on_seam: Array) -> Mesh:
+def pinned(half: Mesh, on_seam: Array) -> Mesh:
     """`half` with just those vertices at X = 0 that are `on_seam`, or the halves would be welded elsewhere too."""
     vertices = half.vertices.copy()
     vertices[:, 0] = np.where(on_seam, 0, vertices[:, 0].clip(1e-4))
     return Mesh(vertices, half.faces)
 
 
-def _closed(quads: Mesh, symmetric: bool) -> Mesh:
+def closed(quads: Mesh, symmetric: bool) -> Mesh:
     """`quads` with their holes patched, and with their mirror image if they are `symmetric`."""
     quads = _uncapped(quads) if symmetric else only_faces(quads, np.ones(len(quads.faces), bool))
-    border = _border(quads)
+    border = open_edges(quads)
     # Any other border is a hole that the remesher left.
     seam = (quads.vertices[border, 0].max(axis=1) < SEAM) & symmetric
     quads = _patched(quads, border[~seam])
     if not symmetric:
         return quads
-    half = _pinned(quads, np.isin(np.arange(len(quads.vertices)), border[seam]))
+    half = pinned(quads, np.isin(np.arange(len(quads.vertices)), border[seam]))
     for _ in range(CHORD_ROUNDS):
         half = _without_chords(half)
     return doubled(half)
-
-
-def finish_quads(quads: Mesh, original: Reconstruction, drawing: Drawing, snap: bool) -> Mesh | None:
-    """Closed `quads` on the drawing's outlines, or None if they are not a likeness of the `original`.
-
-    Of a symmetric original, the quads are the right half.
-    """
-    if not len(quads.faces) or not np.isfinite(quads.vertices).all():
-        return None
-    surface = Mesh(drawing.off_planes(original.vertices), original.faces)
-    quads = _closed(Mesh(drawing.off_planes(quads.vertices), quads.faces), original.symmetric)
-    ours, theirs = (np.linalg.norm(face_areas(mesh), axis=1).sum() for mesh in (triangles(quads), surface))
-    if len(_border(quads)) or abs(ours / theirs - 1) > MOST_LOSS:
-        return None
-    kept = outer_parts(triangles(quads), crumb_beside(surface))
-    quads = Mesh(kept.vertices, kept.faces.reshape(-1, 6)[:, [0, 1, 2, 5]])
-    vertices, across = quads.vertices, quads.vertices[:, 0]
-    if snap:
-        # However far the views are at odds, the quads belong on the outlines that the original was made for.
-        placed, options = (
-            triangles(Mesh(drawing.on_planes(vertices), quads.faces)),
-            SnapOptions(symmetric=original.symmetric),
-        )
-        vertices = drawing.off_planes(refine(placed, replace(drawing, at_odds=False), options).vertices)
-    quads = drape(Mesh(vertices, quads.faces), surface)
-    if original.symmetric:
-        quads = doubled(only_faces(_pinned(quads, across == 0), across[quads.faces].sum(axis=1) > 0))
-    return Mesh(drawing.on_planes(quads.vertices), quads.faces)

@@ -6,10 +6,10 @@ QuadriFlow cuts across hard edges, and its own option to keep them often leaves 
 import numpy as np
 from scipy.spatial import KDTree
 
-from .data import Mesh, unit
-from .frame import Array
-from .solid import twins_of
-from .topology import Wiring, components, face_areas, half_edges, triangles, vertex_normals
+from ..data import Mesh, unit
+from ..frame import Array
+from ..solid import twins_of
+from ..topology import Wiring, components, face_areas, half_edges, triangles, vertex_normals
 
 #: Faces make a hard edge if the cosine between their normals is below this, along at least this length.
 HARD_COSINE, SHORTEST_CREASE = 0.72, 3.0
