@@ -18,6 +18,8 @@ LEAST_BEND, CHORD, ABRUPT = 0.5, 5, 0.7
 ROUNDED, MOST_SHARPENING = 2, 3.0
 #: A line is smoothed over about this length, and less where it would stray. That is mended in so many rounds.
 SMOOTHING, ROUNDS = 24.0, 6
+#: It strays by no more than about this share of its radius, or a thin rod would get a neck.
+RADIAL_SLACK = 0.05
 
 
 def _chords(loop: Array, near: int, far: int) -> tuple[Array, Array]:
@@ -52,12 +54,15 @@ def _fair(points: Array, slack: float) -> Array:
     stiffness = np.zeros((4, count))
     for k in range(4):
         stiffness[k, : count - k] = np.convolve(np.ones(count - 3), third[k:] * third[: 4 - k]) * SMOOTHING**6
-    weights = np.ones(count)
+    weights, slacks = (
+        np.ones(count),
+        np.column_stack([(RADIAL_SLACK * points[:, 0]).clip(0.1, slack), np.full(count, slack)]),
+    )
     weights[[0, -1]] = SMOOTHING**6
     for _ in range(ROUNDS):
         system = np.vstack([stiffness[0] + weights, stiffness[1:]])
         fair = chord + linalg.solveh_banded(system, weights[:, None] * (points - chord), lower=True)
-        strays = np.linalg.norm(fair - points, axis=1) / slack
+        strays = np.linalg.norm((fair - points) / slacks, axis=1)
         weights *= ndimage.gaussian_filter1d(strays, 2).clip(1, 2) ** 5
     return np.vstack([points[0], fair[1:-1], points[-1]])
 
