@@ -1,6 +1,6 @@
 """Lay a remesher's quads back on the surface that they were made from, with a row of vertices on each hard edge.
 
-QuadriFlow cuts across hard edges, and its own option to keep them often leaves holes. Lengths are in mean quad edges.
+QuadriFlow cuts across hard edges, and fails more often if it is told to keep them. Lengths are in mean quad edges.
 """
 
 import numpy as np
