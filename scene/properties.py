@@ -95,7 +95,7 @@ class OrthosketchScene(PropertyGroup):
         name="Symmetry",
         description="Whether the mesh mirrors exactly from left to right",
         items=[
-            ("AUTO", "Auto", "Symmetric if the front and top views are", 0),
+            ("AUTO", "Auto", "Symmetric if the front and top views are, and exactly round if the shape is", 0),
             ("ON", "On", "What is drawn on either side is made on both", 1),
             ("OFF", "Off", "Each side follows its own strokes", 2),
         ],
