@@ -9,7 +9,7 @@ import numpy as np
 
 from .data import Mesh, unit
 from .frame import Array
-from .symmetry import doubled
+from .symmetry import doubled, right_half
 from .topology import Wiring, face_areas, half_edges, only_faces, to_vertices
 
 #: Each round picks its collapses from this share of the edges, the cheapest.
@@ -133,7 +133,7 @@ def decimate(mesh: Mesh, budget: int, symmetric: bool) -> Mesh:
         return mesh
     mesh = Mesh(mesh.vertices.astype(float), mesh.faces)
     if symmetric:
-        mesh, budget = only_faces(mesh, mesh.vertices[mesh.faces, 0].sum(axis=1) > 0), budget // 2
+        mesh, budget = right_half(mesh), budget // 2
     forms, on_seam = _quadrics(mesh), (mesh.vertices[:, 0] == 0) & symmetric
     rng, share = np.random.default_rng(0), CHEAP_SHARE
     while (surplus := len(mesh.faces) - budget) > 0 and share < 2:

@@ -4,7 +4,7 @@ import numpy as np
 
 from .data import Mesh
 from .frame import Array
-from .topology import components, face_areas, half_edges, only_faces, vertex_parts
+from .topology import components, face_areas, half_edges, only_faces, vertex_parts, without_collapsed
 
 #: A loose part with less than this share of the whole area is a crumb.
 CRUMB = 0.004
@@ -45,7 +45,7 @@ def _cap(mesh: Mesh, twins: Array) -> Mesh:
 
 def make_solid(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
     """Every edge of the result has two faces, and every part faces outward."""
-    mesh = only_faces(mesh, (mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))
+    mesh = without_collapsed(mesh)
     twins = twins_of(mesh)
     if (twins < 0).any():
         # Cut out the faces around each flaw, and cover the holes.

@@ -60,6 +60,11 @@ def mirrored(mesh: Mesh, crumb: float = CRUMB) -> Mesh:
     return outer_parts(doubled(half), crumb)
 
 
+def right_half(mesh: Mesh) -> Mesh:
+    """Of a `mesh` with a seam where X is 0, the half that `doubled` takes."""
+    return only_faces(mesh, mesh.vertices[mesh.faces, 0].sum(axis=1) > 0)
+
+
 def doubled(half: Mesh) -> Mesh:
     """A right `half` and its mirror image, welded where X is 0. Quads keep their first corner, and so their split."""
     off_seam = half.vertices[:, 0] > 0

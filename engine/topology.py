@@ -57,6 +57,11 @@ def only_faces(mesh: Mesh, kept: Array) -> Mesh:
     return Mesh(mesh.vertices[used], (np.cumsum(used) - 1)[faces])
 
 
+def without_collapsed(mesh: Mesh) -> Mesh:
+    """`mesh` less the faces that have an edge from a vertex to itself."""
+    return only_faces(mesh, (mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))
+
+
 class Wiring:
     """A mesh's edges, which stay as they are while its vertices move."""
 

@@ -57,6 +57,7 @@ def drape(quads: Mesh, original: Mesh) -> Mesh:
     length = float(np.linalg.norm(np.subtract(*vertices[wiring.edges.T]), axis=1).mean())
     normals = unit(face_areas(original))
     creases, corners = _creases(original, normals, length)
+    along_creases = KDTree(creases)
     samples = (np.full((3, 3), 1 / 6) + np.eye(3) / 2) @ original.vertices[original.faces]
     samples, normals = samples.reshape(-1, 3), normals.repeat(3, axis=0)
     surface = KDTree(np.hstack([samples / length, FACING * normals]), balanced_tree=False)
@@ -69,8 +70,7 @@ def drape(quads: Mesh, original: Mesh) -> Mesh:
         tree, moves = KDTree(vertices), np.zeros_like(vertices)
         gaps, owners = tree.query(creases)
         held = np.bincount(owners, gaps < REACH * length, len(vertices)) * STEP >= claim
-        if held.any():
-            moves[held] = creases[KDTree(creases).query(vertices[held])[1]] - vertices[held]
+        moves[held] = creases[along_creases.query(vertices[held])[1]] - vertices[held]
         gaps, owners = tree.query(corners)
         owners, near = owners[gaps < REACH * length], corners[gaps < REACH * length]
         held[owners], moves[owners] = True, near - vertices[owners]

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 
 from ..data import unit
 from ..frame import Array
+from ..lines import lengths
 from . import raster
 from .figure import FIGURE_PX, Figure
 from .gaps import bare_lines
@@ -24,7 +25,7 @@ MOST_CORRECTIONS = 40
 
 
 def _length(stroke: Array) -> float:
-    return float(np.linalg.norm(np.diff(stroke, axis=0), axis=1).sum())
+    return float(lengths(stroke).sum())
 
 
 def _ink(strokes: list[Array], shape: tuple[int, ...]) -> Array:
@@ -127,7 +128,7 @@ class _Outline:
 
 def resample(stroke: Array, spacing: float = 1.0) -> Array:
     """`stroke` with evenly spaced points."""
-    along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(stroke, axis=0), axis=1))])
+    along = np.concatenate([[0], lengths(stroke).cumsum()])
     return np.column_stack([np.interp(np.arange(0, along[-1] + spacing, spacing), along, axis) for axis in stroke.T])
 
 

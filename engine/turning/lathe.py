@@ -6,9 +6,9 @@ import numpy as np
 
 from ..data import Mesh, Options, unit
 from ..frame import Array
-from ..symmetry import doubled
-from ..topology import only_faces
-from .lines import bends, lengths, spaced
+from ..lines import bends, lengths, spaced
+from ..symmetry import doubled, right_half
+from ..topology import triangles, without_collapsed
 
 #: The vertices in a ring. Decimation meets a tighter budget of triangles better than fewer would.
 MOST_SEGMENTS, FEWEST_SEGMENTS, FEWEST_FOR_QUADS = 192, 20, 8
@@ -55,13 +55,11 @@ def _sweep(rings: Array, segments: int, in_quads: bool, halvings: int) -> Mesh:
     if rings[0, 0] > 0:
         index[-1] = index[0]
     quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=2)
-    if not in_quads:
-        quads = quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    elif rings[0, 0] == 0:
+    if in_quads and rings[0, 0] == 0:
         # At a pole, each pair of triangles makes a quad.
         quads[0, ::2, 1], quads[-1, ::2, 2] = index[1, 2::2], index[-2, 2::2]
-    faces = quads.reshape(-1, quads.shape[-1])
-    return doubled(only_faces(Mesh(vertices.reshape(-1, 3), faces), (faces != np.roll(faces, 1, axis=1)).all(axis=1)))
+    half = Mesh(vertices.reshape(-1, 3), quads.reshape(-1, 4))
+    return doubled(without_collapsed(half if in_quads else triangles(half)))
 
 
 def revolved(lines: list[Array], options: Options, both_ends_alike: bool) -> Mesh:
@@ -77,6 +75,5 @@ def revolved(lines: list[Array], options: Options, both_ends_alike: bool) -> Mes
     mesh = _sweep(rings(segments), segments, bool(options.quads), halvings)
     if not both_ends_alike:
         return mesh
-    upper = mesh.vertices[mesh.faces, 2].sum(axis=1) > 0
-    whole = doubled(only_faces(Mesh(np.roll(mesh.vertices, 1, axis=1), mesh.faces), upper))
+    whole = doubled(right_half(Mesh(np.roll(mesh.vertices, 1, axis=1), mesh.faces)))
     return Mesh(np.roll(whole.vertices, -1, axis=1), whole.faces)

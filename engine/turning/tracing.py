@@ -8,7 +8,7 @@ from skimage.measure import find_contours
 
 from ..data import unit
 from ..frame import Array
-from .lines import bends, lengths, spaced
+from ..lines import bends, lengths, spaced
 from .sections import PITCH
 
 #: A corner bends by at least this many radians between chords of this length, and by this share of what it bends

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..frame import Array
+from .frame import Array
 
 
 def lengths(points: Array) -> Array:
