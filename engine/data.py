@@ -77,6 +77,11 @@ class Points:
     normals: Array  #: (n, 3), unit vectors that point outward
 
 
+def dot(one: Array, other: Array) -> Array:
+    """(n,) the products of two lists of vectors."""
+    return np.einsum("ni,ni->n", one, other)
+
+
 def unit(vectors: Array) -> Array:
     """`vectors` (..., d) scaled to length 1. Zero vectors stay zero."""
     return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-20)[..., None]

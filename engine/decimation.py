@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from .data import Mesh, unit
+from .data import Mesh, dot, unit
 from .frame import Array
 from .symmetry import doubled, right_half
 from .topology import Wiring, face_areas, half_edges, only_faces, to_vertices
@@ -25,7 +25,7 @@ CANCELLED = 0.1
 def _quadrics(mesh: Mesh) -> Array:
     """(n, 4, 4) forms that give a point's squared distance from the planes at each vertex, times their area."""
     areas = face_areas(mesh)
-    planes = np.column_stack([unit(areas), -np.einsum("ni,ni->n", unit(areas), mesh.vertices[mesh.faces[:, 0]])])
+    planes = np.column_stack([unit(areas), -dot(unit(areas), mesh.vertices[mesh.faces[:, 0]])])
     forms = np.einsum("n,ni,nj->nij", np.linalg.norm(areas, axis=1), planes, planes)
     return to_vertices(mesh, forms.reshape(-1, 16)).reshape(-1, 4, 4)
 
@@ -35,10 +35,10 @@ def _merged(ends: Array, forms: Array, on_seam: Array) -> tuple[Array, Array]:
     start, along = np.pad(ends[:, 0], ((0, 0), (0, 1)), constant_values=1), ends[:, 1] - ends[:, 0]
     weighed = np.einsum("nij,nj->ni", forms[..., :3], along)
     evenness = EVENNESS * np.einsum("nii,nj,nj->n", forms[:, :3, :3], along, along) + 1e-30
-    slope, bend = np.einsum("ni,ni->n", weighed, start) - evenness / 2, np.einsum("ni,ni->n", weighed[:, :3], along)
+    slope, bend = dot(weighed, start) - evenness / 2, dot(weighed[:, :3], along)
     share = np.where(on_seam[:, 0] == on_seam[:, 1], (-slope / (bend + evenness)).clip(0, 1), on_seam[:, 1])
     start[:, :3] += share[:, None] * along
-    return start[:, :3], np.einsum("ni,ni->n", np.einsum("nij,nj->ni", forms, start), start) + evenness
+    return start[:, :3], dot(np.einsum("nij,nj->ni", forms, start), start) + evenness
 
 
 def _best_places(points: Array, forms: Array, on_seam: Array) -> Array:
@@ -53,11 +53,11 @@ def _best_places(points: Array, forms: Array, on_seam: Array) -> Array:
 def _keeping_volume(points: Array, around: Mesh, owner: Array, on_seam: Array) -> Array:
     """`points` raised to keep the volume under the faces `around`, each of which gives a vertex to its `owner`."""
     areas = face_areas(around)
-    lost = np.einsum("ni,ni->n", areas, around.vertices[around.faces[:, 0]] - points[owner])
+    lost = dot(areas, around.vertices[around.faces[:, 0]] - points[owner])
     total = partial(np.bincount, owner, minlength=len(points))
     up = np.column_stack([total(column) for column in areas.T])
     up[on_seam, 0] = 0
-    gain = np.einsum("ni,ni->n", up, up) + (CANCELLED * total(np.linalg.norm(areas, axis=1))) ** 2 + 1e-30
+    gain = dot(up, up) + (CANCELLED * total(np.linalg.norm(areas, axis=1))) ** 2 + 1e-30
     return points + up * (total(lost) / gain)[:, None]
 
 
@@ -114,7 +114,7 @@ def _round(mesh: Mesh, forms: Array, on_seam: Array, most: int, share: float, rn
     vertices[edges] = points[:, None]
     moved = mesh.faces[(corners >= 0).sum(axis=0) == 1]
     before, after = (unit(face_areas(Mesh(positions, moved))) for positions in (mesh.vertices, vertices))
-    folded = (np.einsum("ni,ni->n", before, after) < LEAST_COSINE) & before.any(axis=1)
+    folded = (dot(before, after) < LEAST_COSINE) & before.any(axis=1)
     # A face that lies in the seam would meet its own mirror image.
     folded |= (vertices[moved, 0] == 0).all(axis=1) & on_seam.any()
     chosen = chosen[~np.isin(chosen, owner[moved[folded]])][:most]

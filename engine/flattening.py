@@ -1,12 +1,16 @@
 """Press the ripples out of a mesh's flat faces. Lengths are in mean edge lengths."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from .data import Mesh, dot
 from .frame import Array
-from .topology import Wiring
+from .topology import Wiring, vertex_normals
 
+#: A vertex is on a face if its neighbours' normals spread by less than this, in radians.
+CALM = 0.075
 #: A smaller area is no face.
 FEWEST_VERTICES = 50
 #: An area is flat if it departs from a plane by less than this on average, and its normals by less than this angle.
@@ -30,6 +34,16 @@ class Face(NamedTuple):
     plane: Array  #: (4,) the outward normal, and the distance along it in the mesh's units
 
 
+class Surface(NamedTuple):
+    """A mesh whose flat faces are planes, and what is known of each vertex."""
+
+    mesh: Mesh
+    normals: Array
+    calm: Array  #: it is on a face, flat or curved
+    flat: Array
+    length: float  #: of an edge on average, in the mesh's units
+
+
 def _plane(points: Array, normals: Array, length: float) -> Array | None:
     """The plane of an area that is flat."""
     centre = points.mean(axis=0)
@@ -43,20 +57,20 @@ def _plane(points: Array, normals: Array, length: float) -> Array | None:
     return np.append(normal, centre @ normal) if spreads[0] < most * length and tilt < most_tilt else None
 
 
-def flat_faces(points: Array, normals: Array, areas: Array, length: float) -> list[Face]:
+def _flat_faces(points: Array, normals: Array, areas: Array, length: float) -> list[Face]:
     """Those of the labelled `areas` that are flat. `length` is the mesh's mean edge length."""
     large = [np.flatnonzero(areas == area) for area in np.flatnonzero(np.bincount(areas) >= FEWEST_VERTICES)]
     return [Face(area, plane) for area in large if (plane := _plane(points[area], normals[area], length)) is not None]
 
 
-def _widened(facing: Array, normals: Array, wiring: Wiring) -> tuple[Array, Array]:
+def widened(facing: Array, normals: Array, wiring: Wiring) -> tuple[Array, Array]:
     """For each vertex, the one whose face it joins, and how firmly. Those on a face have its normal as `facing`."""
     start, end = np.vstack([wiring.edges, wiring.edges[:, ::-1]]).T
     source, reached = np.arange(len(facing)), facing.any(axis=1)
     hold = reached.astype(np.float32)
     for ring in range(RINGS):
         out = np.flatnonzero(reached[start] & ~reached[end])
-        cosines = np.einsum("ni,ni->n", facing[source[start[out]]], normals[end[out]])
+        cosines = dot(facing[source[start[out]]], normals[end[out]])
         # Of several faces the last counts, which is the one that the vertex is most in line with.
         order = np.argsort(cosines)[(cosines <= TURNED_AWAY).sum() :]
         target = end[out[order]]
@@ -65,20 +79,26 @@ def _widened(facing: Array, normals: Array, wiring: Wiring) -> tuple[Array, Arra
     return source, hold
 
 
-def flatten(
-    points: Array, normals: Array, faces: list[Face], wiring: Wiring, length: float
-) -> tuple[Array, Array, Array]:
-    """`points` and `normals` with the `faces` pressed onto their planes, and which vertices are on one."""
+def flattened(mesh: Mesh, wiring: Wiring, review: Callable[[list[Face]], list[Face]] = list) -> Surface | None:
+    """`mesh` with its flat faces pressed onto their planes, if it has any. `review` may shift or drop them."""
+    points, normals = mesh.vertices, vertex_normals(mesh)
+    length = float(np.linalg.norm(np.subtract(*points[wiring.edges[::7].T]), axis=1).mean())
+    calm = wiring.spread(normals) < CALM
+    calm &= wiring.neighbours @ calm >= 3
+    if not (faces := review(_flat_faces(points, normals, wiring.areas(calm), length))):
+        return None
     planes = np.zeros((len(points), 4), np.float32)
     for members, plane in faces:
         planes[members] = plane
-    source, hold = _widened(planes[:, :3], normals, wiring)
+    source, hold = widened(planes[:, :3], normals, wiring)
     facing, offsets = planes[source, :3], planes[source, 3]
-    heights = np.einsum("ni,ni->n", points, facing) - offsets
+    heights = dot(points, facing) - offsets
     relief = heights - heights[source]
     kept = relief * (np.abs(relief) / (RELIEF * length) - 1).clip(0, 1)
     wanted = moves = facing * (hold * (kept - heights))[:, None]
     for _ in range(SWEEPS):
         moves = wanted + (1 - hold)[:, None] * wiring.mean(moves)
     flat = (hold == 1) & (kept == 0)
-    return points + moves, np.where(flat[:, None], facing, normals), flat
+    return Surface(
+        Mesh(points + moves, mesh.faces), np.where(flat[:, None], facing, normals), calm | flat, flat, length
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from .data import Mesh
+from .data import Mesh, dot
 from .frame import Array
 from .topology import Wiring, vertex_normals
 
@@ -28,7 +28,7 @@ def iron(mesh: Mesh, wiring: Wiring, firmly: bool) -> Mesh:
             values = sweep @ values
         return values
 
-    heights = np.einsum("ni,ni->n", mesh.vertices - blurred(mesh.vertices), normals)[:, None]
+    heights = dot(mesh.vertices - blurred(mesh.vertices), normals)[:, None]
     # The height above the blurred surface that the neighbourhood shares is the form's own curvature, which must stay.
     moves = free * (blurred(heights) - heights)
     return Mesh(mesh.vertices + normals * (moves + wiring.mean(moves)) / 2, mesh.faces)

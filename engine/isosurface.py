@@ -3,7 +3,7 @@
 import numpy as np
 from skimage.measure import marching_cubes
 
-from .data import EmptyShapeError, Mesh, unit
+from .data import EmptyShapeError, Mesh, dot, unit
 from .frame import Array
 from .solid import CRUMB, make_solid
 from .topology import Wiring, vertex_normals
@@ -28,6 +28,6 @@ def relax(mesh: Mesh, wiring: Wiring, inset: float) -> Mesh:
     for _ in range(RELAXATIONS):
         pull = wiring.mean(vertices) - vertices
         # The part of the pull that the neighbours share is the surface's own curvature, which must stay.
-        shrinking = wiring.mean(np.einsum("ni,ni->n", pull, normals)[:, None])
+        shrinking = wiring.mean(dot(pull, normals)[:, None])
         vertices = vertices + 0.7 * (pull - shrinking * normals)
     return Mesh(vertices - inset * normals, mesh.faces)

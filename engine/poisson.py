@@ -12,7 +12,7 @@ import numpy as np
 from scipy import fft, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from .data import EmptyShapeError, Mesh, Points
+from .data import EmptyShapeError, Mesh, Points, dot
 from .frame import Array
 from .isosurface import isosurface, relax
 from .loose import tied_isosurface
@@ -67,14 +67,14 @@ def _crowds(normals: Array, read: sparse.csr_array) -> tuple[Array, Array]:
     """How many points round each face its way, and how many the other way, as the far side of a thin part does."""
     facing = np.hstack([normals, -normals]).clip(0)
     around = read @ (read.T @ facing)
-    return np.einsum("ni,ni->n", facing, around).clip(0.05), np.einsum("ni,ni->n", np.roll(facing, 3, axis=1), around)
+    return dot(facing, around).clip(0.05), dot(np.roll(facing, 3, axis=1), around)
 
 
 def _areas(at: Array, normals: Array, crowd: Array) -> Array:
     """The surface that each point stands for, in cells."""
     # A plane through the nodes finds more of itself there than one between them.
     share = at - np.floor(at)
-    return np.exp(np.einsum("ni,ni->n", normals**2, np.log(1 - 2 * share * (1 - share)))) / crowd
+    return np.exp(dot(normals**2, np.log(1 - 2 * share * (1 - share)))) / crowd
 
 
 def _integrate(gradient: Array, band: Array, shape: tuple[int, ...]) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .data import Mesh
+from .data import Mesh, dot
 from .frame import Array
 from .topology import components, face_areas, half_edges, only_faces, vertex_parts, without_collapsed
 
@@ -64,7 +64,7 @@ def _parts(mesh: Mesh) -> tuple[Array, Array, Array]:
     """Each face's part of a closed `mesh`, and each part's share of the area and whether it faces outward."""
     part, areas = vertex_parts(mesh)[mesh.faces[:, 0]], face_areas(mesh)
     area = np.bincount(part, np.linalg.norm(areas, axis=1))
-    volume = np.bincount(part, np.einsum("ni,ni->n", areas, mesh.vertices[mesh.faces[:, 0]]))
+    volume = np.bincount(part, dot(areas, mesh.vertices[mesh.faces[:, 0]]))
     return part, area / max(area.sum(), 1e-30), volume > 0
 
 

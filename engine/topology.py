@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .data import Mesh, unit
+from .data import Mesh, dot, unit
 from .frame import Array
 
 
@@ -87,6 +87,18 @@ class Wiring:
         ends = self.edges.ravel(), self.edges[:, ::-1].ravel()
         return sparse.csr_array((np.ones(self.edges.size, np.float32), ends), shape=(self.count, self.count))
 
+    def beside(self, chosen: Array) -> Array:
+        """Which vertices have a `chosen` neighbour."""
+        return self.neighbours @ chosen > 0
+
+    def within(self, chosen: Array) -> Array:
+        """The edges between `chosen` vertices."""
+        return self.edges.compress(np.logical_and(*chosen.take(self.edges.T)), axis=0)
+
+    def areas(self, chosen: Array) -> Array:
+        """A label for each vertex, shared by `chosen` ones that are connected."""
+        return components(self.within(chosen), self.count)
+
     def mean(self, values: Array) -> Array:
         """(n, c) the mean of `values` over each vertex's neighbours."""
         return self.neighbours @ values / np.diff(self.neighbours.indptr).clip(1).astype(np.float32)[:, None]
@@ -94,4 +106,4 @@ class Wiring:
     def spread(self, normals: Array) -> Array:
         """(n,) about how far the unit `normals` round each vertex stray from their mean, in radians."""
         mean = self.mean(normals)
-        return np.sqrt((2 - 2 * np.sqrt(np.einsum("ni,ni->n", mean, mean))).clip(0))
+        return np.sqrt((2 - 2 * np.sqrt(dot(mean, mean))).clip(0))

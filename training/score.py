@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..engine.data import Mesh, Points
+from ..engine.data import Mesh, Points, dot
 from ..engine.frame import CANVAS_RADIUS, Array
 from .rays import Caster
 from .records import sketch_camera
@@ -56,7 +56,7 @@ def score(result: Mesh, reference: Mesh) -> Score:
     there, nearest = theirs.tree.query(ours.asking.positions)
     back, _ = ours.tree.query(theirs.asking.positions)
     precision, recall = (float(np.mean(gaps < F_THRESHOLD * truth.radius)) for gaps in (there, back))
-    cosines = np.abs(np.einsum("ni,ni->n", ours.asking.normals, theirs.points.normals[nearest])).clip(0, 1)
+    cosines = np.abs(dot(ours.asking.normals, theirs.points.normals[nearest])).clip(0, 1)
     skin, both = WINDOW * truth.radius / VOLUME_CELLS, np.vstack([result.vertices, reference.vertices])
     probes = np.random.default_rng(0).uniform(both.min(axis=0) - skin, both.max(axis=0) + skin, (VOLUME_POINTS, 3))
     one, other = ours.solid(probes, skin), theirs.solid(probes, skin)

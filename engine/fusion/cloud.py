@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data import Maps, Points
+from ..data import Maps, Points, dot
 from ..frame import CAMERAS, Array
 
 #: (12, 5) the views next to each on the icosahedron.
@@ -100,10 +100,10 @@ class Cloud:
         source, target = np.concatenate(sources), np.concatenate(targets)
         ours, theirs = points.normals.take(source, axis=0), points.normals.take(target, axis=0)
         offset = points.positions.take(source, axis=0) - points.positions.take(target, axis=0)
-        apart = np.sqrt(np.einsum("ni,ni->n", offset, offset))
-        alike = np.einsum("ni,ni->n", ours, theirs) > ALIKE
+        apart = np.sqrt(dot(offset, offset))
+        alike = dot(ours, theirs) > ALIKE
         # The visibility test: a far larger offset than is usual means that something else is in front.
         usual = np.median(apart[alike][::7]) if alike.any() else 0
         seen = np.flatnonzero(alike & (apart < 3 * usual + 2 * self.pitch))
         normals = (ours.take(seen, axis=0) + theirs.take(seen, axis=0)) / 2
-        return Matches(source[seen], target[seen], normals, np.einsum("ni,ni->n", offset.take(seen, axis=0), normals))
+        return Matches(source[seen], target[seen], normals, dot(offset.take(seen, axis=0), normals))

@@ -6,7 +6,7 @@ QuadriFlow cuts across hard edges, and fails more often if it is told to keep th
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..data import Mesh, unit
+from ..data import Mesh, dot, unit
 from ..frame import Array
 from ..solid import twins_of
 from ..topology import Wiring, components, face_areas, half_edges, triangles, vertex_normals
@@ -29,7 +29,7 @@ RELAXING = 0.4
 def _creases(mesh: Mesh, normals: Array, length: float) -> tuple[Array, Array]:
     """Points along the hard edges of a closed `mesh` whose faces have these `normals`, and the corners among them."""
     twins = twins_of(mesh)
-    cosines = np.einsum("ni,ni->n", normals.repeat(3, axis=0), normals[twins // 3])
+    cosines = dot(normals.repeat(3, axis=0), normals[twins // 3])
     edges = half_edges(mesh.faces)[(cosines < HARD_COSINE) & (twins > np.arange(len(twins)))]
     start, end = mesh.vertices[edges.T]
     spans, run = np.linalg.norm(end - start, axis=1) / length, components(edges, len(mesh.vertices))[edges[:, 0]]
@@ -64,7 +64,7 @@ def drape(quads: Mesh, original: Mesh) -> Mesh:
 
     def to_surface(points: Array, facing: Array) -> Array:
         nearest = surface.query(np.hstack([points / length, FACING * facing]))[1]
-        return normals[nearest] * np.einsum("ni,ni->n", samples[nearest] - points, normals[nearest])[:, None]
+        return normals[nearest] * dot(samples[nearest] - points, normals[nearest])[:, None]
 
     for claim in CLAIMS:
         tree, moves = KDTree(vertices), np.zeros_like(vertices)

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 from scipy.spatial import KDTree
 
-from ..data import Mesh
+from ..data import Mesh, dot
 from ..frame import Array
 from ..topology import Wiring, components, face_areas
 from .handles import Handles, joined
@@ -55,7 +55,7 @@ class Deformer:
         self.blend = near
 
         areas = face_areas(mesh)
-        area = np.bincount(node.take(mesh.faces[:, 0]), np.sqrt(np.einsum("ni,ni->n", areas, areas)), nodes)
+        area = np.bincount(node.take(mesh.faces[:, 0]), np.sqrt(dot(areas, areas)), nodes)
         mass = sparse.diags_array((area / cell**2).clip(0.2))
         links = links.tocoo()
         length = np.linalg.norm(centres[links.row] - centres[links.col], axis=1)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..data import Mesh, Outline, unit
+from ..data import Mesh, Outline, dot, unit
 from ..frame import VIEW_AXES, Array
 from ..threads import in_parallel
 from ..topology import Wiring
@@ -39,24 +39,28 @@ def joined(parts: list[Handles]) -> Handles:
     return Handles(*arrays)
 
 
-def _spots(positions: Array, normals: Array, spacing: float) -> tuple[Array, Array]:
+def spots(positions: Array, normals: Array, spacing: float) -> tuple[Array, Array]:
     """One sample of each `spacing` of outline, and for every sample the number of the one that stands for it."""
     facing = np.rint(np.arctan2(*normals.T) * 2 / np.pi) % 4
     keys = (np.floor(positions / spacing).astype(float) @ (4, 2**22)) + facing
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
-def find_handles(mesh: Mesh, wiring: Wiring, outline: Outline, reach: float) -> Handles:
-    """Handles for the parts of the silhouette that have an outline within `reach`."""
+def find_handles(mesh: Mesh, wiring: Wiring, outline: Outline, reach: float, flush: bool = False) -> Handles:
+    """Handles for the parts of the silhouette that have an outline within `reach`.
+
+    They take the silhouette there, or if `flush`, each vertex itself, which may lie a pixel or two inside it.
+    """
     axes = list(VIEW_AXES[outline.view])
     rim, positions, normals = silhouette_vertices(mesh, wiring, outline.view)
     if not len(rim) or len(outline.positions) < 2:
         return Handles(rim[:0], np.zeros((0, 3)), np.zeros(0), np.zeros(0))
+    positions = mesh.vertices[rim][:, axes] if flush else positions
     scale, spacing = DIRECTION_WEIGHT * reach, SPACING * np.sqrt(reach)
     # Where a flat side is seen edge-on, hundreds of vertices share one spot.
     (leaders, spot), (samples, _) = (
-        _spots(positions, normals, spacing),
-        _spots(outline.positions, outline.normals, spacing),
+        spots(positions, normals, spacing),
+        spots(outline.positions, outline.normals, spacing),
     )
     ours = np.hstack([positions, scale * normals])[leaders]
     theirs = np.hstack([outline.positions, scale * outline.normals])[samples]
@@ -66,7 +70,7 @@ def find_handles(mesh: Mesh, wiring: Wiring, outline: Outline, reach: float) -> 
     vertex, sample = np.concatenate([np.arange(len(rim)), leaders[back]]), np.append(samples[towards[spot]], samples)
     offset = outline.positions[sample] - positions[vertex]
     apart = np.linalg.norm(offset, axis=1)
-    cosines = np.einsum("ni,ni->n", normals[vertex], outline.normals[sample])
+    cosines = dot(normals[vertex], outline.normals[sample])
     good = (apart < reach) & (cosines > np.interp(reach, REACHES, ALIKE))
 
     weights = 0.8 * spacing * np.append(1 / np.bincount(spot)[spot], np.ones(len(back)))
@@ -75,10 +79,12 @@ def find_handles(mesh: Mesh, wiring: Wiring, outline: Outline, reach: float) -> 
     flat = unit(normals[vertex] + outline.normals[sample])
     directions = np.zeros((len(vertex), 3))
     directions[:, axes] = flat
-    offsets = np.einsum("ni,ni->n", offset, flat)
+    offsets = dot(offset, flat)
     return Handles(rim[vertex[good]], directions[good], offsets[good], weights[good], good[len(rim) :].mean())
 
 
-def all_handles(mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float) -> list[Handles]:
+def all_handles(
+    mesh: Mesh, wiring: Wiring, outlines: list[Outline], reach: float, flush: bool = False
+) -> list[Handles]:
     """The handles of each outline."""
-    return in_parallel(partial(find_handles, mesh, wiring, reach=reach), outlines)
+    return in_parallel(partial(find_handles, mesh, wiring, reach=reach, flush=flush), outlines)

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..data import Mesh, Outline, unit
-from ..flattening import Face
+from ..flattening import Face, flattened
 from ..frame import Array
-from ..sharpening import sharpen
 from ..topology import Wiring
 from .handles import Handles, all_handles, joined
+from .squaring import squared
 
 #: A handle belongs to a face if it pulls at this cosine to its normal, and ends this near to its plane and to the face.
 SQUARELY, REACH, NEAR_FACE = 0.95, 0.02, 0.055
@@ -29,8 +29,8 @@ SLIGHT_TILT, LEVEL_FAVOURED = 0.02, 2.0
 RULED = 0.0015
 #: ... and this many times as far as the straightest long one does, if there are so many.
 LEEWAY, WITNESSES = 4, 3
-#: An edge's vertices move at most so many edge lengths on average. A wider bevel was drawn.
-EDGE_MOVE = 0.25
+#: This share counts of how far a face has to move, since its bumps have kept it short of the outline.
+SHIFT_SHARE = 0.75
 
 
 class Fit(NamedTuple):
@@ -64,13 +64,13 @@ def _fitted(face: Face, vertices: Array, handles: Handles, goals: Array) -> Fit:
     plane = level if worse < max(LEVEL_FAVOURED * misfit, RULED / 2) else plane
     # A ledge that alone reaches the outline must not take the whole wall with it.
     shift = float(np.sqrt(np.mean((points @ plane[:3] - plane[3]) ** 2)))
-    return Fit(Face(face.members, plane), length, max(misfit, shift) * drawn)
+    return Fit(Face(face.members, plane), length, max(misfit, SHIFT_SHARE * shift) * drawn)
 
 
 def _drawn_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline], faces: list[Face]) -> list[Face]:
     if not faces:
         return []
-    handles = joined(all_handles(mesh, wiring, outlines, REACH))
+    handles = joined(all_handles(mesh, wiring, outlines, REACH, flush=True))
     goals = mesh.vertices[handles.vertices] + handles.directions * handles.offsets[:, None]
     fits = [_fitted(face, mesh.vertices, handles, goals) for face in faces]
     if any(outline.trembles for outline in outlines):
@@ -82,4 +82,5 @@ def _drawn_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline], faces: list
 
 def keep_flat(mesh: Mesh, wiring: Wiring, outlines: list[Outline]) -> Mesh:
     """`mesh` with only its positions changed."""
-    return sharpen(mesh, wiring, partial(_drawn_flat, mesh, wiring, outlines), EDGE_MOVE)
+    surface = flattened(mesh, wiring, partial(_drawn_flat, mesh, wiring, outlines))
+    return squared(surface, wiring, outlines) if surface else mesh

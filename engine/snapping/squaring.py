@@ -1,0 +1,88 @@
+"""Give a snapped mesh its hard edges. Lengths are in shape units unless they say otherwise.
+
+The rim of a thin board and the sides of a slim leg are too narrow to show as faces in the mesh. But where they lie on
+an outline, that tells their planes.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..bevels import Bevels
+from ..data import Mesh, Outline, dot
+from ..flattening import Surface, widened
+from ..frame import VIEW_AXES, Array
+from ..topology import Wiring
+from .stretches import smooth_stretches
+
+#: Any bevel beside a flat face is an edge if its vertices move at most so many edge lengths on average.
+SLIGHT_MOVE = 0.25
+#: Wider ones are edges only in a shape that is flat in this share of its vertices, which an animal is not.
+FLAT_SHARE = 0.1
+#: A calm area of so many vertices is a face of its own.
+BROAD = 150
+#: A vertex lies on a wall if it is within so many edge lengths of it, and their normals have this cosine.
+ON_WALL, ALIGNED = 0.45, 0.92
+#: A wider bevel's vertices move at most so many edge lengths, and its faces meet at a cosine within the second figure.
+WIDEST_MOVE, SQUARE = 1.25, 0.4
+#: The normals round it stray from their faces' by at most so many radians. Those of a round rod stray by 0.39.
+MOST_TILT, TILT_SWEEPS = 0.37, 24
+#: At most this share of its normals lean along it by the second figure. Else it is a curve that grazes the wall.
+LEANING_SHARE, LEAN = 0.2, 0.12
+#: It lies no further than this beyond an outline, whose corners are rounded a little. Else it was drawn round.
+BEYOND = 0.009
+
+
+def _walls(surface: Surface, chosen: Array, outlines: list[Outline]) -> tuple[Array, Array]:
+    """For each vertex, the normal of the wall that it lies on if it is `chosen`, or else zero, and the way there."""
+    vertices, normals, length = surface.mesh.vertices, surface.normals, surface.length
+    facing, heights = np.zeros_like(normals), np.full(len(normals), ON_WALL * length)
+    for outline in outlines:
+        axes, (places, outward) = list(VIEW_AXES[outline.view]), smooth_stretches(outline)
+        asking = np.flatnonzero(chosen & (np.linalg.norm(normals[:, axes], axis=1) > ALIGNED))
+        ours = np.hstack([vertices[asking][:, axes], length * normals[asking][:, axes]])
+        tree = KDTree(np.hstack([places, length * outward]), balanced_tree=False)
+        gaps, nearest = tree.query(ours, distance_upper_bound=1.1 * length)
+        asking, ours, nearest = (part[gaps < np.inf] for part in (asking, ours, nearest))
+        outward, rise = outward[nearest], dot(places[nearest] - ours[:, :2], outward[nearest])
+        # Of two views' walls, the inner one bounds the shape.
+        good = (rise > -ON_WALL * length) & (rise < heights[asking]) & (dot(outward, ours[:, 2:]) > ALIGNED * length)
+        facing[asking[good]], heights[asking[good]] = outward[good] @ np.eye(3)[axes], rise[good]
+    return facing, heights
+
+
+def _beyond(points: Array, outline: Outline) -> Array:
+    seen = points[:, list(VIEW_AXES[outline.view])]
+    nearest = KDTree(outline.positions, balanced_tree=False).query(seen)[1]
+    return dot(seen - outline.positions[nearest], outline.normals[nearest])
+
+
+def _look_square(bevels: Bevels, normals: Array, wiring: Wiring, outlines: list[Outline]) -> Array:
+    tilts = np.arccos(dot(normals, bevels.normals).clip(np.cos(0.8), 1))[:, None]
+    for _ in range(TILT_SWEEPS):
+        tilts = wiring.mean(tilts)
+    return (
+        (bevels.mean(bevels.ways) < WIDEST_MOVE)
+        & (np.abs(bevels.mean(bevels.cosines)) < SQUARE)
+        & (bevels.mean(tilts[bevels.row, 0]) < MOST_TILT)
+        & (bevels.mean(np.abs(dot(normals[bevels.row], bevels.directions)) > LEAN) < LEANING_SHARE)
+        & (bevels.mean(np.max([_beyond(bevels.places, outline) for outline in outlines], axis=0)) < BEYOND)
+    )
+
+
+def _with_walls(surface: Surface, wiring: Wiring, outlines: list[Outline]) -> Bevels:
+    areas = wiring.areas(surface.calm & ~surface.flat)
+    calm = surface.flat | (np.bincount(areas)[areas] >= BROAD)
+    hold = widened(surface.normals * calm[:, None], surface.normals, wiring)[1]
+    facing, heights = _walls(surface, hold == 0, outlines)
+    walls = facing.any(axis=1)
+    walls &= wiring.neighbours @ (walls | calm) >= 2
+    surface = surface._replace(normals=np.where(walls[:, None], facing, surface.normals), calm=calm | walls)
+    return Bevels(surface, wiring, walls, heights * walls)
+
+
+def squared(surface: Surface, wiring: Wiring, outlines: list[Outline]) -> Mesh:
+    """The `surface`'s mesh with only its positions changed."""
+    boxy = surface.flat.mean() > FLAT_SHARE
+    bevels = _with_walls(surface, wiring, outlines) if boxy else Bevels(surface, wiring)
+    slight = (bevels.mean(bevels.beside_flat) > 0.5) & (bevels.mean(bevels.ways) < SLIGHT_MOVE)
+    return bevels.sharpened(slight | (boxy and _look_square(bevels, surface.normals, wiring, outlines)))
