@@ -14,10 +14,13 @@ BEVEL, RINGS = 5.85, 4
 EDGE_COSINE = 0.8
 #: A run ends where its direction turns by more than this cosine from one vertex to the next.
 ONWARD = 0.9
-#: A run of fewer vertices would only make a spike. It goes with the runs that it joins, up to so many away.
-SHORTEST_RUN, JOINS = 10, 4
+#: A run of fewer vertices would only make a spike, or leave a dent if it is not wanted. So it goes with the runs that
+#: it joins, up to so many away.
+SHORTEST_RUN, SHORTEST_GAP, JOINS = 10, 20, 4
 #: No vertex moves further than this.
 FARTHEST_MOVE = 3.0
+#: A face has folded over if this much area points the wrong way. A sliver may point anywhere.
+FOLD = 0.07
 #: An edge fades out over so many edges, and the surface beside it follows over so many.
 FADING, FOLLOWING = 4, 6
 
@@ -66,7 +69,9 @@ class Bevels:
         self.directions = unit(np.cross(self.normals[self.row], self.normals[others]))
         self._found = self._among(self.row)
         self._links = np.searchsorted(self.row, wiring.within(self._found))
-        self._runs = components(self._links[np.abs(dot(*self.directions[self._links.T])) > ONWARD], len(self.row))
+        onward = np.abs(dot(*self.directions[self._links.T])) > ONWARD
+        self._runs = components(self._links[onward], len(self.row))
+        self._corners = self._among(self.row[self._links[~onward].ravel()])
 
     def _among(self, vertices: Array) -> Array:
         return np.bincount(vertices, minlength=self._wiring.count) > 0
@@ -74,13 +79,21 @@ class Bevels:
     def _projected(self, points: Array) -> Array:
         return points + self.normals * (self._offsets - dot(self.normals, points))[:, None]
 
+    def _thinned(self, one: Array, other: Array, first: Array) -> Array:
+        """Whether the `first` end of each edge is taken, once no vertex is that its neighbours can stand in for."""
+        taken, left = np.where(first, one, other), np.where(first, other, one)
+        in_row = self._among(taken)
+        spare = in_row & ~self._among(taken[~in_row[left]])
+        spare[np.maximum(one, other)[spare[one] & spare[other]]] = False
+        return first ^ spare[taken]
+
     def _meetings(self, firm: Array) -> tuple[Array, Array, Array]:
         """Of each mesh edge from a `firm` face to another, the end that is nearer to where they meet goes there."""
         normals, (one, other) = self.normals, self._wiring.edges.T
         apart = np.abs(dot(normals.take(one, axis=0), normals.take(other, axis=0))) < EDGE_COSINE
         one, other = self._wiring.edges[apart & self._known[one] & self._known[other] & (firm[one] | firm[other])].T
         gaps = [self._offsets[b] - dot(normals[b], self._on_faces[a]) for a, b in ((one, other), (other, one))]
-        first = np.abs(gaps[0]) <= np.abs(gaps[1])
+        first = self._thinned(one, other, np.abs(gaps[0]) <= np.abs(gaps[1]))
         row, sample, slot = np.unique(np.where(first, one, other), return_index=True, return_inverse=True)
         theirs = normals[others := np.where(first, other, one)]
         # The small ridge keeps a vertex from sliding along the edge.
@@ -89,12 +102,16 @@ class Bevels:
         np.add.at(wanted, slot, theirs * np.where(first, gaps[0], gaps[1])[:, None])
         return row, self._on_faces[row] + np.linalg.solve(system, wanted[..., None])[..., 0], others[sample]
 
+    def near_corners(self) -> Array:
+        """Which vertices of the rows are within two edges of another run."""
+        return self._wiring.beside(self._wiring.beside(self._corners))[self.row]
+
     def mean(self, values: Array) -> Array:
         """For each vertex of the rows, the mean of the `values` in its run."""
         return (np.bincount(self._runs, values) / np.bincount(self._runs))[self._runs]
 
     def _with_short_runs(self, wanted: Array) -> Array:
-        long = np.bincount(self._runs)[self._runs] >= SHORTEST_RUN
+        long = np.bincount(self._runs)[self._runs] >= np.where(wanted, SHORTEST_RUN, SHORTEST_GAP)
         votes, (one, other) = np.where(wanted, 1, -1) * long, np.vstack([self._links, self._links[:, ::-1]]).T
         for _ in range(JOINS):
             votes = np.where(long, votes, np.sign(self.mean(np.bincount(one, votes[other], len(votes)))))
@@ -118,7 +135,8 @@ class Bevels:
             sharp[beside], sharp[loose] = self._projected(mean)[beside], mean[loose]
 
         # An edge fades out where it runs into something round, or would fold the surface.
-        doubtful[faces[dot(face_areas(Mesh(sharp, faces)), self.normals[faces].sum(axis=1)) < 0]] = True
+        areas = dot(face_areas(Mesh(sharp, faces)), self.normals[faces].mean(axis=1))
+        doubtful[faces[areas < -FOLD * self._surface.length**2]] = True
         doubt = doubtful.astype(np.float32)[:, None]
         for _ in range(FADING):
             doubt = np.maximum(doubt, 1.3 * wiring.mean(doubt)).clip(0, 1)

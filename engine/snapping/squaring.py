@@ -22,10 +22,14 @@ FLAT_SHARE = 0.1
 BROAD = 150
 #: A vertex lies on a wall if it is within so many edge lengths of it, and their normals have this cosine.
 ON_WALL, ALIGNED = 0.45, 0.92
-#: A wider bevel's vertices move at most so many edge lengths, and its faces meet at a cosine within the second figure.
-WIDEST_MOVE, SQUARE = 1.25, 0.4
+#: A wider bevel's vertices move at most so many edge lengths: with no flat face beside it, and with one.
+WIDEST_MOVES = (1.05, 1.35)
+#: Its faces meet at a cosine within this.
+SQUARE = 0.4
 #: The normals round it stray from their faces' by at most so many radians. Those of a round rod stray by 0.39.
-MOST_TILT, TILT_SWEEPS = 0.37, 24
+MOST_TILT = 0.37
+#: Moves and normals are judged over so many sweeps of the mesh, so that the four edges of a leg fare alike.
+SWEEPS = 24
 #: At most this share of its normals lean along it by the second figure. Else it is a curve that grazes the wall.
 LEANING_SHARE, LEAN = 0.2, 0.12
 #: It lies no further than this beyond an outline, whose corners are rounded a little. Else it was drawn round.
@@ -57,14 +61,18 @@ def _beyond(points: Array, outline: Outline) -> Array:
 
 
 def _look_square(bevels: Bevels, normals: Array, wiring: Wiring, outlines: list[Outline]) -> Array:
-    tilts = np.arccos(dot(normals, bevels.normals).clip(np.cos(0.8), 1))[:, None]
-    for _ in range(TILT_SWEEPS):
-        tilts = wiring.mean(tilts)
+    around = np.zeros((wiring.count, 3), np.float32)
+    around[:, 0] = np.arccos(dot(normals, bevels.normals).clip(np.cos(0.8), 1))
+    around[bevels.row, 1], around[bevels.row, 2] = bevels.ways, 1
+    for _ in range(SWEEPS):
+        around = wiring.mean(around)
+    tilts, ways, weights = around[bevels.row].T
+    leaning = (np.abs(dot(normals[bevels.row], bevels.directions)) > LEAN) & ~bevels.near_corners()
     return (
-        (bevels.mean(bevels.ways) < WIDEST_MOVE)
+        (bevels.mean(ways / weights) < np.interp(bevels.mean(bevels.beside_flat), (0, 1), WIDEST_MOVES))
         & (np.abs(bevels.mean(bevels.cosines)) < SQUARE)
-        & (bevels.mean(tilts[bevels.row, 0]) < MOST_TILT)
-        & (bevels.mean(np.abs(dot(normals[bevels.row], bevels.directions)) > LEAN) < LEANING_SHARE)
+        & (bevels.mean(tilts) < MOST_TILT)
+        & (bevels.mean(leaning) < LEANING_SHARE)
         & (bevels.mean(np.max([_beyond(bevels.places, outline) for outline in outlines], axis=0)) < BEYOND)
     )
 
