@@ -24,8 +24,8 @@ BROAD = 150
 ON_WALL, ALIGNED = 0.45, 0.92
 #: A wider bevel's vertices move at most so many edge lengths: with no flat face beside it, and with one.
 WIDEST_MOVES = (1.05, 1.35)
-#: Its faces meet at a cosine within this.
-SQUARE = 0.4
+#: The cosine between its faces' normals is under this.
+BLUNTEST = 0.4
 #: The normals round it stray from their faces' by at most so many radians. Those of a round rod stray by 0.39.
 MOST_TILT = 0.37
 #: Moves and normals are judged over so many sweeps of the mesh, so that the four edges of a leg fare alike.
@@ -70,7 +70,7 @@ def _look_square(bevels: Bevels, normals: Array, wiring: Wiring, outlines: list[
     leaning = (np.abs(dot(normals[bevels.row], bevels.directions)) > LEAN) & ~bevels.near_corners()
     return (
         (bevels.mean(ways / weights) < np.interp(bevels.mean(bevels.beside_flat), (0, 1), WIDEST_MOVES))
-        & (np.abs(bevels.mean(bevels.cosines)) < SQUARE)
+        & (bevels.mean(bevels.cosines) < BLUNTEST)
         & (bevels.mean(tilts) < MOST_TILT)
         & (bevels.mean(leaning) < LEANING_SHARE)
         & (bevels.mean(np.max([_beyond(bevels.places, outline) for outline in outlines], axis=0)) < BEYOND)
@@ -81,9 +81,10 @@ def _with_walls(surface: Surface, wiring: Wiring, outlines: list[Outline]) -> Be
     areas = wiring.areas(surface.calm & ~surface.flat)
     calm = surface.flat | (np.bincount(areas)[areas] >= BROAD)
     hold = widened(surface.normals * calm[:, None], surface.normals, wiring)[1]
-    facing, heights = _walls(surface, hold == 0, outlines)
+    # A vertex with faces on both sides is on their edge, though it may point the way that a wall does.
+    facing, heights = _walls(surface, (hold == 0) & (wiring.neighbours @ (hold > 0) < 4), outlines)
     walls = facing.any(axis=1)
-    walls &= wiring.neighbours @ (walls | calm) >= 2
+    walls &= wiring.neighbours @ walls >= 2
     surface = surface._replace(normals=np.where(walls[:, None], facing, surface.normals), calm=calm | walls)
     return Bevels(surface, wiring, walls, heights * walls)
 
