@@ -12,6 +12,8 @@ from .topology import Wiring, components, face_areas
 BEVEL, RINGS = 5.85, 4
 #: Two faces make an edge if the cosine between their normals is within this.
 EDGE_COSINE = 0.8
+#: Where two rows are equally near to an edge, the one that faces more this way is taken, or they would take turns.
+FAVOURED = np.array([0.05, 0.13, 0.22])
 #: A run ends where its direction turns by more than this cosine from one vertex to the next.
 ONWARD = 0.9
 #: A run of fewer vertices would only make a spike, or leave a dent if it is not wanted. So it goes with the runs that
@@ -93,7 +95,8 @@ class Bevels:
         apart = np.abs(dot(normals.take(one, axis=0), normals.take(other, axis=0))) < EDGE_COSINE
         one, other = self._wiring.edges[apart & self._known[one] & self._known[other] & (firm[one] | firm[other])].T
         gaps = [self._offsets[b] - dot(normals[b], self._on_faces[a]) for a, b in ((one, other), (other, one))]
-        first = self._thinned(one, other, np.abs(gaps[0]) <= np.abs(gaps[1]))
+        favour = np.exp((normals[one] - normals[other]) @ FAVOURED)
+        first = self._thinned(one, other, np.abs(gaps[0]) <= favour * np.abs(gaps[1]))
         row, sample, slot = np.unique(np.where(first, one, other), return_index=True, return_inverse=True)
         theirs = normals[others := np.where(first, other, one)]
         # The small ridge keeps a vertex from sliding along the edge.
