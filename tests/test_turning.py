@@ -102,6 +102,16 @@ def test_what_is_not_round_is_left_alone():
     assert not turn(drum, front=[box()], side=[box()], top=[twelve])
 
 
+def test_a_circle_makes_a_hidden_post_round_unless_it_stands_on_legs():
+    top, plank = trimesh.creation.cylinder(1, 0.2, 64), trimesh.creation.box((0.2, 1, 1.8))
+    table = (top.apply_translation((0, 0, 0.9)) + plank.apply_translation((0, 0, -0.1))).subdivide(iterations=3)
+    made = turn(table, front=[box(1, 0.1, (0, 0.9)), box(0.1, 0.9, (0, -0.1))], top=[oval()])
+    assert widest(made, 0) == pytest.approx(0.1, abs=0.005)
+    legs = [trimesh.creation.box((0.2, 1, 1.8)).apply_translation((x, 0, -0.1)) for x in (-0.6, 0.6)]
+    front = [box(1, 0.1, (0, 0.9)), *(box(0.1, 0.9, (x, -0.1)) for x in (-0.6, 0.6))]
+    assert not turn((top + legs[0] + legs[1]).subdivide(iterations=3), front=front, top=[oval()])
+
+
 def test_a_drawn_relief_is_kept():
     drum = trimesh.creation.cylinder(1, 2, 64).subdivide(iterations=3)
     door = (np.abs(drum.vertices[:, [0, 2]]) < 0.25).all(axis=1) & (drum.vertices[:, 1] < -0.9)

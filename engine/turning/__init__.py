@@ -40,7 +40,8 @@ def _profile_if_round(mesh: Mesh, drawn: Template) -> Array | None:
     profile = mean_profile(mesh)
     off, radius = np.abs(read(profile, radii, heights)), radii.mean()
     mean_off = MEAN_OFF * radius + min(drawn.wobble, MOST_WOBBLE * radius) + PITCH / 4
-    return profile if off.max() < most_off and off.mean() < mean_off and drawn.is_filled_by(profile) else None
+    is_round = drawn.decides or (off.max() < most_off and off.mean() < mean_off)
+    return profile if is_round and drawn.is_filled_by(profile) else None
 
 
 def turned(mesh: Mesh, drawing: Drawing, options: Options, symmetric: bool) -> tuple[Mesh, bool] | None:

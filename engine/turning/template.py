@@ -43,6 +43,12 @@ class Template:
     bore: Array  #: for each of its columns, the signed distance to a hole that is drawn along the axis
     wobble: float  #: how far the hand strays, as a root mean square
     plain: bool  #: all inner lines are rings round the axis
+    circled: bool  #: a view looks along the axis
+
+    @property
+    def decides(self) -> bool:
+        """Whether the drawing alone says that the shape is round. With a gap in its outline, it may stand on legs."""
+        return self.plain and self.circled and bool(self.outline[_silhouette(self.outline) < 0].max() < SHALLOW)
 
     def is_filled_by(self, profile: Array) -> bool:
         """Whether a `profile` lacks no more of the outline than a fringe or a tip."""
@@ -127,4 +133,4 @@ def find_template(drawing: Drawing, axis: int, radii: Array) -> Template | None:
         # The outer circle is left to the other views, or a hand's flat spot would flatten the whole rim.
         bore = np.where(_RADII[distances.argmin()] >= _RADII, distances, bore)
     crossing = sum(_crossing(drawing, view, axis) for view in pictures)
-    return Template(outline, bore, wobble, crossing < CROSSING_PX)
+    return Template(outline, bore, wobble, crossing < CROSSING_PX, len(pictures) > len(beside))
