@@ -28,6 +28,11 @@ def _train(options: Namespace) -> None:
     fresh = options.from_scratch or options.architecture == "paper"
     if fresh and options.decoder_only:
         raise OrthosketchError("--decoder-only needs a trained field: leave out --from-scratch and --architecture.")
+    if options.lessons and (fresh or options.decoder_only or options.compile or options.shapes < 2):
+        raise OrthosketchError(
+            "--lessons needs a trained field and two shapes or more: leave out --from-scratch, --architecture, "
+            "--decoder-only and --compile."
+        )
     _run(options, Plan, train, fresh)
 
 
@@ -80,6 +85,13 @@ def add_to(add_parser: AddParser) -> None:
         help="train the field for so long instead, while the shapes are still being drawn",
     )
     command.add_argument("--decoder-only", action="store_true", help="leave the field as it is")
+    command.add_argument(
+        "--lessons",
+        nargs="+",
+        default=[],
+        metavar="KIND",
+        help="learn these subfolders or procedural kinds, and keep the answers for all others",
+    )
     command.add_argument("--compile", action="store_true", help="use torch.compile, for long runs on a GPU")
     command.add_argument("--adversarial", type=float, default=0, help="the adversarial term's weight (default: 0)")
 

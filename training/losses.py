@@ -15,9 +15,11 @@ from .samples import Batch
 SOFTNESS = 0.012
 #: Distances beyond this need not be exact, in shape units.
 EXACT_WITHIN = 0.06
+#: Normals count this near to the surface, in shape units.
+NORMALS_WITHIN = 0.025
 
 
-def _mean(values: Tensor, weights: Tensor) -> Tensor:
+def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1)
 
 
@@ -43,12 +45,12 @@ def field_losses(field: Field, batch: Batch) -> dict[str, Tensor]:
     solid = cells.mean(silhouettes < 0)
     misjudged = functional.binary_cross_entropy_with_logits(encoding.cell_logits(), solid, reduction="none")
     return {
-        "inside": _mean(inside, on_canvas),
-        "distance": 0.5 * _mean(error, on_canvas),
-        "normal": 0.3 * _mean((turned + 0.01).sqrt(), on_canvas & (true.abs() < 0.025)),
+        "inside": weighted_mean(inside, on_canvas),
+        "distance": 0.5 * weighted_mean(error, on_canvas),
+        "normal": 0.3 * weighted_mean((turned + 0.01).sqrt(), on_canvas & (true.abs() < NORMALS_WITHIN)),
         "silhouette": wrong.mean(),
-        "holes": _mean(wrong, enclosed),
-        "cells": 3 * _mean(misjudged, cells.area.sqrt()),
+        "holes": weighted_mean(wrong, enclosed),
+        "cells": 3 * weighted_mean(misjudged, cells.area.sqrt()),
     }
 
 
@@ -66,7 +68,7 @@ def view_losses(maps: tuple[Tensor, Tensor, Tensor], truth: Tensor, traced: Tens
     turned = 1 - (normals * truth[..., 1:4]).sum(dim=-1)
     foreground = functional.binary_cross_entropy_with_logits(logits, truth[..., 4], reduction="none")
     return {
-        "depth": (2 if traced is None else 20) * _mean(error, same_part),
-        "normal": 2 * _mean((turned + 0.002).sqrt(), same_part),
-        "foreground": _mean(foreground, seen),
+        "depth": (2 if traced is None else 20) * weighted_mean(error, same_part),
+        "normal": 2 * weighted_mean((turned + 0.002).sqrt(), same_part),
+        "foreground": weighted_mean(foreground, seen),
     }

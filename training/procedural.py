@@ -11,6 +11,7 @@ from .animals import animal, cartoon, figure
 from .buildings import frame, house, tower
 from .craft import aeroplane, boat, flyer
 from .furniture import cabinet, seat, shelves, sofa, stand
+from .hardware import axle, bracket
 from .openwork import chair, pen
 from .parts import CIRCLE, SQUARE, Random, ball, join, lathe, limb, pair, place, prism, uncapped
 from .shells import shell
@@ -45,6 +46,17 @@ def assembly(rng: Random) -> Mesh:
     return join(*parts)
 
 
+def row(rng: Random) -> Mesh:
+    """Two or three primitives that stand apart."""
+    parts, end = [], 0.0
+    for _ in range(rng.choice([2, 2, 3])):
+        part = place(primitive(rng), rng.uniform(0.4, 1))
+        low = part.vertices.min(axis=0)
+        parts.append(place(part, at=(end - low[0], rng.choice([0, rng.normal(0, 0.4)]), -low[2])))
+        end = parts[-1].vertices[:, 0].max() + rng.uniform(0.15, 0.8)
+    return join(*parts)
+
+
 def blob(rng: Random) -> Mesh:
     """A smooth lump, or a bent tube."""
     if rng.random() < 0.35:
@@ -68,6 +80,7 @@ class Generator(NamedTuple):
 GENERATORS = {
     "primitive": Generator(primitive, False, 2),
     "assembly": Generator(assembly, False, 2),
+    "row": Generator(row, False, 1),
     "vessel": Generator(vessel, False, 2),
     "cup": Generator(cup, False, 3),
     "shell": Generator(shell, False, 3),
@@ -76,6 +89,8 @@ GENERATORS = {
     "bent": Generator(bent, False, 2),
     "sawn": Generator(sawn, False, 1),
     "radial": Generator(radial, False, 1),
+    "bracket": Generator(bracket, False, 2),
+    "axle": Generator(axle, False, 1),
     "cartoon": Generator(cartoon, True, 1),
     "animal": Generator(animal, True, 6),
     "figure": Generator(figure, True, 3),

@@ -102,14 +102,18 @@ def normalise(mesh: Mesh) -> Mesh:
     return Mesh((mesh.vertices - (low + high) / 2) * 2 / (high - low).max(), mesh.faces)
 
 
-def plan_shapes(folder: Path, count: int, seed: int, procedural_share: float = PROCEDURAL_SHARE) -> list[Recipe]:
-    """`count` recipes. A mesh's category is its folder; a large category counts only a little more."""
+def plan_shapes(
+    folder: Path, count: int, seed: int, procedural_share: float = PROCEDURAL_SHARE, kinds: set[str] | None = None
+) -> list[Recipe]:
+    """`count` recipes, of all `kinds` by default. A mesh's category is its folder; a large one counts little more."""
     rng = np.random.default_rng(seed)
     categories = defaultdict(list)
     for path in find_meshes(folder):
-        categories[path.parent.name].append(path)
+        if kinds is None or path.parent.name in kinds:
+            categories[path.parent.name].append(path)
+    names = [name for name in GENERATORS if kinds is None or name in kinds]
     weights = np.array([len(paths) for paths in categories.values()]) ** 0.3
-    shares = np.ceil(weights / weights.sum() * count * (1 - procedural_share)).astype(int)
+    shares = np.ceil(weights / weights.sum() * count * (1 - procedural_share * bool(names))).astype(int)
     plans = []
     for (category, paths), share in zip(categories.items(), shares, strict=True):
         order = rng.permutation(len(paths))
@@ -117,8 +121,9 @@ def plan_shapes(folder: Path, count: int, seed: int, procedural_share: float = P
             copy = k >= len(paths) or rng.random() < VARIED_SHARE
             donor = str(paths[rng.integers(len(paths))]) if copy and rng.random() < MIXED_SHARE else ""
             plans.append((str(paths[order[k % len(paths)]]), copy, category in FACING_CATEGORIES, donor))
-    odds = np.array([generator.weight for generator in GENERATORS.values()])
-    for name in rng.choice(list(GENERATORS), max(count - len(plans), 0), p=odds / odds.sum()):
-        plans.append((str(name), False, GENERATORS[name].has_front, ""))
+    if names:
+        odds = np.array([GENERATORS[name].weight for name in names])
+        for name in rng.choice(names, max(count - len(plans), 0), p=odds / odds.sum()):
+            plans.append((str(name), False, GENERATORS[name].has_front, ""))
     chosen = (plans[k] for k in rng.permutation(len(plans))[:count])
     return [Recipe(plan[0], int(rng.integers(2**62)), *plan[1:]) for plan in chosen]

@@ -25,6 +25,7 @@ from ..engine.network.tracing import CHANNELS
 from .adversary import Critic
 from .corpus import Corpus, claim
 from .dice import Dice
+from .lessons import Lessons, plan_lessons
 from .loop import Stage, fit, rank
 from .losses import field_losses, view_losses
 from .samples import Batch, random_batch
@@ -56,6 +57,7 @@ class Plan:
     field_steps: int
     field_minutes: float | None  #: replaces the steps
     decoder_only: bool  #: the field stays as it is
+    lessons: list[str]  #: if there are any, only these kinds of shapes are learnt
     traced_shapes: int
     decoder_steps: int
     batch: int
@@ -70,7 +72,8 @@ class Plan:
 @contextmanager
 def _corpus(plan: Plan) -> Iterator[Corpus]:
     """The plan's shapes in its work folder. One process on each machine draws them."""
-    recipes = plan_shapes(plan.meshes.resolve(), plan.shapes, plan.seed)
+    planned = partial(plan_lessons, kinds=plan.lessons) if plan.lessons else plan_shapes
+    recipes = planned(plan.meshes.resolve(), count=plan.shapes, seed=plan.seed)
     if int(os.environ.get("LOCAL_RANK", 0)):
         distributed.barrier()
         yield Corpus(recipes, plan.work)
@@ -106,22 +109,39 @@ def _compile(field: Field) -> None:
     field.query = torch.compile(field.query, dynamic=False)  # type: ignore[method-assign]
 
 
-def _train_field(network: FieldNetwork, corpus: Corpus, plan: Plan) -> None:
-    field, kept = network.field, min(plan.shapes // SHAPES_PER_SNAPSHOT, MOST_SNAPSHOTS)
+def _kept(plan: Plan) -> int:
+    return min(plan.shapes // SHAPES_PER_SNAPSHOT, MOST_SNAPSHOTS)
+
+
+def _train_field(field: Field, corpus: Corpus, plan: Plan) -> None:
+    kept = _kept(plan)
 
     def draw(dice: Dice) -> Batch:
         return random_batch(corpus.drawn()[kept:], plan.batch, POINTS_PER_SAMPLE, dice)
+
+    def draw_both(dice: Dice) -> tuple[Batch, Batch]:
+        taught, held = (corpus.drawn()[2 * math.ceil(kept / 2) + turn :: 2] for turn in range(2))
+        size = math.ceil(plan.batch / 2)
+        return random_batch(taught, size, POINTS_PER_SAMPLE, dice), random_batch(
+            held, size, POINTS_PER_SAMPLE // 2, dice
+        )
 
     def snapshot() -> None:
         with torch.compiler.set_stance("force_eager"):
             save_snapshot(field, corpus.drawn()[:kept], plan.work / "field.png")
 
+    stage = Stage(plan.work / "field.pt", plan.rate, plan.seed, plan.field_steps, plan.field_minutes)
+    on_save = snapshot if kept else lambda: None
     if plan.compile:
         _compile(field)
-    if not plan.decoder_only:
-        stage = Stage(plan.work / "field.pt", plan.rate, plan.seed, plan.field_steps, plan.field_minutes)
-        fit(field, draw, partial(field_losses, field), stage, snapshot if kept else lambda: None)
-    corpus.close()
+    if plan.lessons:
+        fit(field, draw_both, Lessons(field).losses, stage, on_save)
+    elif not plan.decoder_only:
+        fit(field, draw, partial(field_losses, field), stage, on_save)
+
+
+def _train_decoder(network: FieldNetwork, corpus: Corpus, plan: Plan) -> None:
+    field, kept = network.field, _kept(plan)
     dice = Dice(np.random.default_rng([plan.seed, rank()]), field.view_place.device)
     with torch.compiler.set_stance("force_eager"):
         pairs = trace_shapes(field, corpus.drawn()[kept:], corpus.recipes[kept:], plan.traced_shapes, dice)
@@ -155,7 +175,10 @@ def train(plan: Plan) -> None:
     network = (load_network(plan.start) if plan.start else ARCHITECTURES[plan.architecture](plan.width)).to(device)
     with _corpus(plan) as corpus:
         if isinstance(network, FieldNetwork):
-            _train_field(network, corpus, plan)
+            _train_field(network.field, corpus, plan)
+            corpus.close()
+            if not plan.lessons:
+                _train_decoder(network, corpus, plan)
         else:
             _train_paper(network, corpus, plan)
     if rank() == 0:
