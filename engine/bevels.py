@@ -63,7 +63,7 @@ class Bevels:
         self.normals = surface.normals[source] * self._known[:, None]
         self._offsets = (dot(surface.normals, vertices) + heights)[source] * self._known
         self._on_faces = self._projected(vertices)
-        #: the rows' vertices, where they would lie on the edges, and a neighbour on the other face
+        #: the rows' vertices, and where they would lie on the edges
         self.row, self.places, others = self._meetings((surface.flat | walls)[source])
         self.ways = np.linalg.norm(self.places - vertices[self.row], axis=1) / surface.length
         self.beside_flat = surface.flat[source[self.row]] | surface.flat[source[others]]
@@ -78,11 +78,12 @@ class Bevels:
     def _among(self, vertices: Array) -> Array:
         return np.bincount(vertices, minlength=self._wiring.count) > 0
 
-    def _projected(self, points: Array) -> Array:
-        return points + self.normals * (self._offsets - dot(self.normals, points))[:, None]
+    def _projected(self, points: Array, chosen: Array | slice = slice(None)) -> Array:
+        points, normals = points[chosen], self.normals[chosen]
+        return points + normals * (self._offsets[chosen] - dot(normals, points))[:, None]
 
     def _thinned(self, one: Array, other: Array, first: Array) -> Array:
-        """Whether the `first` end of each edge is taken, once no vertex is that its neighbours can stand in for."""
+        """Whether the `first` end of each edge is taken, after sparing vertices whose neighbours are taken anyway."""
         taken, left = np.where(first, one, other), np.where(first, other, one)
         in_row = self._among(taken)
         spare = in_row & ~self._among(taken[~in_row[left]])
@@ -90,7 +91,7 @@ class Bevels:
         return first ^ spare[taken]
 
     def _meetings(self, firm: Array) -> tuple[Array, Array, Array]:
-        """Of each mesh edge from a `firm` face to another, the end that is nearer to where they meet goes there."""
+        """Of the edges from a `firm` face to another: the ends nearer to where they meet, that place, and far ends."""
         normals, (one, other) = self.normals, self._wiring.edges.T
         apart = np.abs(dot(normals.take(one, axis=0), normals.take(other, axis=0))) < EDGE_COSINE
         one, other = self._wiring.edges[apart & self._known[one] & self._known[other] & (firm[one] | firm[other])].T
@@ -128,14 +129,14 @@ class Bevels:
         doubtful = (self._found & ~on_edge) | ~self._known
         for _ in range(RINGS):
             near = near | (wiring.beside(near) & ~doubtful)
-        beside = near & ~self._held & ~on_edge
-        sharp = np.where(beside[:, None], self._on_faces, mesh.vertices)
+        lifted = near & ~self._held & ~on_edge
+        sharp, beside = np.where(lifted[:, None], self._on_faces, mesh.vertices), np.flatnonzero(lifted)
         sharp[self.row[good]] = self.places[good]
         faces = mesh.faces[near[mesh.faces[:, 0]]]
         loose = _middles(sharp, faces[on_edge[faces.T].all(axis=0)])
         for _ in range(2):
             mean = wiring.mean(sharp)
-            sharp[beside], sharp[loose] = self._projected(mean)[beside], mean[loose]
+            sharp[beside], sharp[loose] = self._projected(mean, beside), mean[loose]
 
         # An edge fades out where it runs into something round, or would fold the surface.
         areas = dot(face_areas(Mesh(sharp, faces)), self.normals[faces].mean(axis=1))
@@ -144,8 +145,9 @@ class Bevels:
         for _ in range(FADING):
             doubt = np.maximum(doubt, 1.3 * wiring.mean(doubt)).clip(0, 1)
         moves = (1 - 2 * doubt).clip(0) * (sharp - mesh.vertices)
-        free = ~(self._surface.flat | beside | on_edge)[:, None]
-        lifts = self.normals * (dot(self.normals, moves) * beside)[:, None]
+        free = np.flatnonzero(~(self._surface.flat | lifted | on_edge))
+        lifts, averaging = self.normals * (dot(self.normals, moves) * lifted)[:, None], wiring.averaging[free]
         for _ in range(FOLLOWING):
-            lifts = np.where(free, wiring.mean(lifts), lifts)
-        return Mesh(mesh.vertices + np.where(free, lifts, moves), mesh.faces)
+            lifts[free] = averaging @ lifts
+        moves[free] = lifts[free]
+        return Mesh(mesh.vertices + moves, mesh.faces)

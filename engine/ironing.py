@@ -20,8 +20,7 @@ def iron(mesh: Mesh, wiring: Wiring, firmly: bool) -> Mesh:
     free = np.interp(wiring.spread(normals), spreads, (1, 0)).astype(np.float32)[:, None]
     free = np.minimum(free, wiring.mean(free))
     steps = STEP * free[:, 0]
-    sweep = sparse.diags_array(steps / wiring.neighbours.sum(axis=1)) @ wiring.neighbours
-    sweep += sparse.diags_array(1 - steps)
+    sweep = sparse.diags_array(steps) @ wiring.averaging + sparse.diags_array(1 - steps)
 
     def blurred(values: Array) -> Array:
         for _ in range(sweeps):

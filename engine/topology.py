@@ -99,9 +99,16 @@ class Wiring:
         """A label for each vertex, shared by `chosen` ones that are connected."""
         return components(self.within(chosen), self.count)
 
+    @cached_property
+    def averaging(self) -> sparse.csr_array:
+        """`neighbours`, with each row scaled to a sum of 1."""
+        counts = np.diff(self.neighbours.indptr)
+        shares = self.neighbours.data / counts.repeat(counts).astype(np.float32)
+        return sparse.csr_array((shares, self.neighbours.indices, self.neighbours.indptr), shape=self.neighbours.shape)
+
     def mean(self, values: Array) -> Array:
         """(n, c) the mean of `values` over each vertex's neighbours."""
-        return self.neighbours @ values / np.diff(self.neighbours.indptr).clip(1).astype(np.float32)[:, None]
+        return self.averaging @ values
 
     def spread(self, normals: Array) -> Array:
         """(n,) about how far the unit `normals` round each vertex stray from their mean, in radians."""

@@ -66,3 +66,12 @@ def test_stretches_lose_an_outlines_jitter_and_keep_its_size():
     smooth = np.linalg.norm(smooth_stretches(Outline("front", radii * outward, outward))[0], axis=1)
     assert smooth.std() < 0.3 * radii.std()
     assert smooth.mean() == pytest.approx(0.25, abs=0.0005)
+
+
+@pytest.mark.parametrize("samples", [0, 1, 20])
+def test_an_outline_with_no_stretches_gives_no_walls(samples):
+    mesh = isosurface(block(1, 0.6, 0.04), np.full(3, X.min()), PITCH)
+    angles = np.arange(samples)
+    outward = np.column_stack([np.cos(angles), np.sin(angles)])
+    result = keep_flat(mesh, Wiring(mesh), [Outline("front", 0.01 * outward, outward)])
+    assert judged(result).volume == pytest.approx(judged(mesh).volume, rel=0.03)

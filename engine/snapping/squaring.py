@@ -4,13 +4,16 @@ The rim of a thin board and the sides of a slim leg are too narrow to show as fa
 an outline, that tells their planes.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..bevels import Bevels
 from ..data import Mesh, Outline, dot
 from ..flattening import Surface, widened
-from ..frame import VIEW_AXES, Array
+from ..frame import DEPTH_AXIS, VIEW_AXES, Array
+from ..threads import in_parallel
 from ..topology import Wiring
 from .stretches import smooth_stretches
 
@@ -39,10 +42,10 @@ BEYOND = 0.009
 def _walls(surface: Surface, chosen: Array, outlines: list[Outline]) -> tuple[Array, Array]:
     """For each vertex, the normal of the wall that it lies on if it is `chosen`, or else zero, and the way there."""
     vertices, normals, length = surface.mesh.vertices, surface.normals, surface.length
-    facing, heights = np.zeros_like(normals), np.full(len(normals), ON_WALL * length)
-    for outline in outlines:
-        axes, (places, outward) = list(VIEW_AXES[outline.view]), smooth_stretches(outline)
-        asking = np.flatnonzero(chosen & (np.linalg.norm(normals[:, axes], axis=1) > ALIGNED))
+    facing, heights = np.zeros_like(normals), np.full_like(normals[:, 0], ON_WALL * length)
+    for outline, (places, outward) in zip(outlines, in_parallel(smooth_stretches, outlines), strict=True):
+        axes = list(VIEW_AXES[outline.view])
+        asking = np.flatnonzero(chosen & (normals[:, DEPTH_AXIS[outline.view]] ** 2 < 1 - ALIGNED**2))
         ours = np.hstack([vertices[asking][:, axes], length * normals[asking][:, axes]])
         tree = KDTree(np.hstack([places, length * outward]), balanced_tree=False)
         gaps, nearest = tree.query(ours, distance_upper_bound=1.1 * length)
@@ -55,6 +58,8 @@ def _walls(surface: Surface, chosen: Array, outlines: list[Outline]) -> tuple[Ar
 
 
 def _beyond(points: Array, outline: Outline) -> Array:
+    if not len(outline.positions):
+        return np.zeros(len(points))
     seen = points[:, list(VIEW_AXES[outline.view])]
     nearest = KDTree(outline.positions, balanced_tree=False).query(seen)[1]
     return dot(seen - outline.positions[nearest], outline.normals[nearest])
@@ -73,7 +78,7 @@ def _look_square(bevels: Bevels, normals: Array, wiring: Wiring, outlines: list[
         & (bevels.mean(bevels.cosines) < BLUNTEST)
         & (bevels.mean(tilts) < MOST_TILT)
         & (bevels.mean(leaning) < LEANING_SHARE)
-        & (bevels.mean(np.max([_beyond(bevels.places, outline) for outline in outlines], axis=0)) < BEYOND)
+        & (bevels.mean(np.max(in_parallel(partial(_beyond, bevels.places), outlines), axis=0)) < BEYOND)
     )
 
 
