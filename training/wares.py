@@ -112,13 +112,12 @@ def radial(rng: Random) -> Mesh:
 
 
 def cup(rng: Random) -> Mesh:
-    """Mugs, cups, pots and pails: a plain round wall on a flat base, mostly open, with handles or a bail."""
+    """Mugs, cups, pots and pails: a plain round wall on a flat base, open, with handles or a bail."""
     top, along = rng.uniform(0.45, 1.1) * rng.choice([1, 1, 1, 1.6]), np.linspace(0, 1, 9)
     base, bow = top * rng.choice([1, 1, rng.uniform(0.5, 1), rng.uniform(0.7, 1.25)]), rng.choice([1, 1, 2.5])
     radii, heights = top + (base - top) * (1 - along) ** bow, 2 * along - 1
     profile, wall = np.column_stack([radii, heights]), rng.uniform(0.05, 0.14)
-    if rng.random() < 0.8:
-        profile = np.vstack([profile, np.column_stack([radii - wall, heights.clip(wall - 1)])[::-1]])
+    profile = np.vstack([profile, np.column_stack([radii - wall, heights.clip(wall - 1)])[::-1]])
     body, thick, kind = lathe(profile[:, 0], profile[:, 1]), rng.uniform(0.04, 0.12), rng.random()
     section = (CIRCLE[::2] if rng.random() < 0.6 else SQUARE) * (thick, thick * rng.uniform(1, 1.8))
     half = CIRCLE[: len(CIRCLE) // 2 + 1, ::-1]
