@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..engine.data import Mesh
-from .parts import CIRCLE, Random, ball, join, pair, place, polygon, prism, skin, uncapped
+from .parts import CIRCLE, Random, ball, join, pair, pierced, place, polygon, prism
 
 
 def _drilled(wide: float, long: float, thick: float, rng: Random) -> Mesh:
@@ -12,10 +12,9 @@ def _drilled(wide: float, long: float, thick: float, rng: Random) -> Mesh:
         return place(prism(), (wide, long, thick))
     counts = np.maximum(np.rint(np.array([wide, long]) / min(wide, long) * rng.choice([0.6, 1, 1, 2])), 1).clip(max=4)
     half = (wide, long) / counts
-    rim, hole = CIRCLE / np.abs(CIRCLE).max(axis=1, keepdims=True) * half, CIRCLE * half.min() * rng.uniform(0.15, 0.65)
+    hole = CIRCLE * half.min() * rng.uniform(0.15, 0.65)
     hole += (half - np.abs(hole).max()) * (0, rng.choice([0, rng.uniform(-0.5, 0.5)]))
-    rings = [(rim, -thick), (rim, thick), (hole, thick), (hole, -thick), (rim, -thick)]
-    tile = uncapped(skin(np.array([np.insert(ring, 2, z, axis=1) for ring, z in rings])))
+    tile = pierced(hole, CIRCLE, half, thick, 2)
     middles = (2 * np.array(list(np.ndindex(*counts.astype(int)))) + 1 - counts) * half
     return join(*(place(tile, at=(*middle, 0)) for middle in middles))
 

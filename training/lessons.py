@@ -13,9 +13,17 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..engine.data import OrthosketchError
-from ..engine.frame import CANVAS_RADIUS
 from ..engine.network.field import Field
-from .losses import EXACT_WITHIN, NORMALS_WITHIN, SOFTNESS, field_losses, weighted_mean
+from .losses import (
+    CELL_WEIGHT,
+    DISTANCE_WEIGHT,
+    EXACT_WITHIN,
+    NORMAL_WEIGHT,
+    NORMALS_WITHIN,
+    SOFTNESS,
+    field_losses,
+    weighted_mean,
+)
 from .procedural import GENERATORS
 from .samples import Batch
 from .shapes import Recipe, find_meshes, plan_shapes
@@ -56,15 +64,16 @@ class Lessons:
             distance_before, normals_before = self._earlier.query(before, points)
         now = self._field.encode(batch.sketches, batch.cells)
         distance, normals = self._field.query(now, points)
-        on_canvas = points.abs().amax(dim=-1) <= CANVAS_RADIUS
+        on_canvas = batch.on_canvas
         moved = functional.smooth_l1_loss(distance, distance_before, beta=0.1 * EXACT_WITHIN, reduction="none")
         inside = _divergence(-distance / SOFTNESS, -distance_before / SOFTNESS)
         turned = (1.01 - functional.cosine_similarity(normals, normals_before, dim=-1)).sqrt() - 0.1
+        cells = _divergence(now.cell_logits(), before.cell_logits())
         return (
-            weighted_mean(inside + 0.5 * moved / EXACT_WITHIN, on_canvas)
-            + 0.3 * weighted_mean(turned, on_canvas & (distance_before.abs() < NORMALS_WITHIN))
+            weighted_mean(inside + DISTANCE_WEIGHT * moved / EXACT_WITHIN, on_canvas)
+            + NORMAL_WEIGHT * weighted_mean(turned, on_canvas & (distance_before.abs() < NORMALS_WITHIN))
             + 2 * _divergence(now.silhouettes, before.silhouettes).mean()
-            + 3 * weighted_mean(_divergence(now.cell_logits(), before.cell_logits()), batch.cells.area.sqrt())
+            + CELL_WEIGHT * weighted_mean(cells, batch.cells.area.sqrt())
         )
 
     def losses(self, batches: tuple[Batch, Batch]) -> dict[str, Tensor]:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..engine.frame import CANVAS_PITCH, CANVAS_RADIUS
+from ..engine.frame import CANVAS_PITCH
 from ..engine.network.decoder import DEPTH_REACH
 from ..engine.network.field import Field
 from ..engine.network.layers import halve
@@ -17,6 +17,8 @@ SOFTNESS = 0.012
 EXACT_WITHIN = 0.06
 #: Normals count this near to the surface, in shape units.
 NORMALS_WITHIN = 0.025
+#: The weights of three terms, against 1 for being inside.
+DISTANCE_WEIGHT, NORMAL_WEIGHT, CELL_WEIGHT = 0.5, 0.3, 3
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
@@ -28,7 +30,7 @@ def field_losses(field: Field, batch: Batch) -> dict[str, Tensor]:
     points, sketches = batch.points, batch.sketches
     encoding = field.encode(sketches, batch.cells)
     distance, normals = field.query(encoding, points[..., :3])
-    true, on_canvas = points[..., 3], points[..., :3].abs().amax(dim=-1) <= CANVAS_RADIUS
+    true, on_canvas = points[..., 3], batch.on_canvas
     inside = functional.binary_cross_entropy_with_logits(
         -distance / SOFTNESS, torch.sigmoid(-true / SOFTNESS), reduction="none"
     )
@@ -46,11 +48,11 @@ def field_losses(field: Field, batch: Batch) -> dict[str, Tensor]:
     misjudged = functional.binary_cross_entropy_with_logits(encoding.cell_logits(), solid, reduction="none")
     return {
         "inside": weighted_mean(inside, on_canvas),
-        "distance": 0.5 * weighted_mean(error, on_canvas),
-        "normal": 0.3 * weighted_mean((turned + 0.01).sqrt(), on_canvas & (true.abs() < NORMALS_WITHIN)),
+        "distance": DISTANCE_WEIGHT * weighted_mean(error, on_canvas),
+        "normal": NORMAL_WEIGHT * weighted_mean((turned + 0.01).sqrt(), on_canvas & (true.abs() < NORMALS_WITHIN)),
         "silhouette": wrong.mean(),
         "holes": weighted_mean(wrong, enclosed),
-        "cells": 3 * weighted_mean(misjudged, cells.area.sqrt()),
+        "cells": CELL_WEIGHT * weighted_mean(misjudged, cells.area.sqrt()),
     }
 
 

@@ -16,12 +16,11 @@ from .parts import (
     join,
     limb,
     pair,
+    pierced,
     place,
     prism,
     rod,
-    skin,
     turned,
-    uncapped,
     walls,
 )
 
@@ -57,10 +56,7 @@ def _plate(wide: float, high: float, deep: float, rng: Random) -> Mesh:
     """A row of round or cornered eyes. One plate in three has a skin across them."""
     count = int(np.clip(2 * wide / high * rng.uniform(0.6, 1.5), 1, 6))
     half, eye = np.array([wide / count, high / 2]), (SQUARE, CIRCLE[::4], CIRCLE, CIRCLE)[rng.integers(4)]
-    rim = eye / np.abs(eye).max(axis=1, keepdims=True) * half
-    eye = eye * rng.uniform(0.3, 0.9) * (half if rng.random() < 0.5 else half.min())
-    corners = ((eye, -deep), (rim, -deep), (rim, deep), (eye, deep), (eye, -deep))
-    tile = uncapped(skin(np.array([np.insert(loop, 1, y, axis=1) for loop, y in corners])))
+    tile = pierced(eye * rng.uniform(0.3, 0.9) * (half if rng.random() < 0.5 else half.min()), eye, half, deep, 1)
     parts = [place(tile, at=((2 * k + 1) * half[0] - wide, 0, half[1])) for k in range(count)]
     return join(*parts, *[block((-wide, 0, 0), (wide, deep / 2, high))][: int(rng.random() < 1 / 3)])
 

@@ -39,6 +39,13 @@ def uncapped(tube: Mesh) -> Mesh:
     return Mesh(tube.vertices, tube.faces[(tube.faces < len(tube.vertices) - 2).all(axis=1)])
 
 
+def pierced(eye: Array, outer: Array, half: Array, deep: float, along: int) -> Mesh:
+    """A tile of `half` sizes with an `eye` (n, 2) through it `along` an axis. Its rim's points lie toward `outer`."""
+    rim = outer / np.abs(outer).max(axis=1, keepdims=True) * half
+    corners = ((eye, -deep), (rim, -deep), (rim, deep), (eye, deep), (eye, -deep))
+    return uncapped(skin(np.array([np.insert(loop, along, at, axis=1) for loop, at in corners])))
+
+
 def lathe(radii: Array, heights: Array, section: Array = CIRCLE) -> Mesh:
     """`section` (n, 2) scaled by each of `radii`, at each of `heights` along Z."""
     flat = radii[:, None, None] * section

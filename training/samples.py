@@ -31,6 +31,11 @@ class Batch:
     silhouettes: Tensor  #: (b, 3, n, n) signed distances to the true silhouettes of all three views
     points: Tensor  #: (b, k, 7) position, signed distance and normal
 
+    @property
+    def on_canvas(self) -> Tensor:
+        """(b, k) which of the points all three views can show."""
+        return self.points[..., :3].abs().amax(dim=-1) <= CANVAS_RADIUS
+
 
 class _Pictures:
     """Some of the 3b pictures of a batch, given by their flat `indices`, and where their records hold them."""

@@ -29,19 +29,22 @@ def _outermost(radii: Array, angles: Array, heights: Array) -> Array:
     return radii == furthest[tiles]
 
 
-def _profile_if_round(mesh: Mesh, drawn: Template) -> Array | None:
-    """The mean profile of a `mesh` about the Z axis, unless that would lose something that is drawn."""
+def _keeps_to(profile: Array, mesh: Mesh, drawn: Template) -> bool:
+    """Whether a `mesh` lies so near to its mean `profile` about the Z axis that nothing drawn would be lost."""
     x, y, heights = mesh.vertices.T
     radii, most_off = np.hypot(x, y), (MOST_OFF if drawn.plain else RELIEF) + WOBBLES * drawn.wobble
     if drawn.plain:
         # Nothing that is drawn accounts for the lumps in a hollow.
         side = _outermost(radii, np.arctan2(y, x), heights)
         radii, heights = radii[side], heights[side]
-    profile = mean_profile(mesh)
     off, radius = np.abs(read(profile, radii, heights)), radii.mean()
     mean_off = MEAN_OFF * radius + min(drawn.wobble, MOST_WOBBLE * radius) + PITCH / 4
-    is_round = drawn.decides or (off.max() < most_off and off.mean() < mean_off)
-    return profile if is_round and drawn.is_filled_by(profile) else None
+    return bool(off.max() < most_off and off.mean() < mean_off)
+
+
+def _profile_if_round(mesh: Mesh, drawn: Template) -> Array | None:
+    profile = mean_profile(mesh)
+    return profile if (drawn.decides or _keeps_to(profile, mesh, drawn)) and drawn.is_filled_by(profile) else None
 
 
 def turned(mesh: Mesh, drawing: Drawing, options: Options, symmetric: bool) -> tuple[Mesh, bool] | None:
