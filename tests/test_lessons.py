@@ -51,7 +51,7 @@ def test_straying_costs_nothing_until_the_field_changes():
 
 
 def test_a_run_of_lessons_changes_the_field_but_not_its_statistics(meshes, tmp_path, monkeypatch):
-    model, sizes = tmp_path / "own.safetensors", ["--shapes=4", "--field-steps=2", "--batch=2"]
+    model, sizes = tmp_path / "own.safetensors", ["--shapes=9", "--field-steps=2", "--batch=2"]
     command = ["orthosketch", "train", str(meshes), "-o", str(model), *sizes, "--lessons", "crate"]
     monkeypatch.setattr(sys, "argv", command)
     cli.main()

@@ -117,9 +117,9 @@ def _posed_points(records: Records, poses: Poses, count: int, dice: Dice) -> Ten
     return torch.cat([rows.gather(2, order) * scale, rows[..., 3:4] / steepness, normals / steepness], dim=2)
 
 
-def random_batch(corpus: Array, size: int, points: int, dice: Dice) -> Batch:
-    """`size` random samples with `points` labelled points each."""
-    records = Records.load(corpus, dice.rng.integers(len(corpus), size=size), dice.device)
+def random_batch(corpus: Array, size: int, points: int, dice: Dice, every: int = 1) -> Batch:
+    """`size` random samples with `points` labelled points each, from the first record and `every` so many after it."""
+    records = Records.load(corpus, every * dice.rng.integers(len(corpus[::every]), size=size), dice.device)
     poses = Poses.random(records.box, records.has_front, dice.rng)
     sketches, truth = draw_sketches(records, poses, BY_HAND_SHARE, dice)
     return Batch(sketches, Cells.of(sketches), truth, _posed_points(records, poses, points, dice))

@@ -120,11 +120,9 @@ def _train_field(field: Field, corpus: Corpus, plan: Plan) -> None:
         return random_batch(corpus.drawn()[kept:], plan.batch, POINTS_PER_SAMPLE, dice)
 
     def draw_both(dice: Dice) -> tuple[Batch, Batch]:
-        taught, held = (corpus.drawn()[2 * math.ceil(kept / 2) + turn :: 2] for turn in range(2))
-        size = math.ceil(plan.batch / 2)
-        return random_batch(taught, size, POINTS_PER_SAMPLE, dice), random_batch(
-            held, size, POINTS_PER_SAMPLE // 2, dice
-        )
+        shapes, size = corpus.drawn()[2 * math.ceil(kept / 2) :], math.ceil(plan.batch / 2)
+        taught = random_batch(shapes, size, POINTS_PER_SAMPLE, dice, every=2)
+        return taught, random_batch(shapes[1:], size, POINTS_PER_SAMPLE // 2, dice, every=2)
 
     def snapshot() -> None:
         with torch.compiler.set_stance("force_eager"):
