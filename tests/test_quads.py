@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import trimesh
 from orthosketch.engine import Mesh, Sketch
 from orthosketch.engine.data import Reconstruction, unit
 from orthosketch.engine.quads import finish_quads
@@ -45,6 +46,15 @@ def test_quads_on_a_smooth_form_lose_their_crumbs():
     mesh = finished(vertices, np.vstack([cube.faces, cube.faces + len(cube.vertices)]), False, False, ball)
     assert len(mesh.vertices) == len(cube.vertices)
     assert np.abs(to_ball(mesh.vertices)).max() < 0.001
+
+
+def test_quads_keep_a_tip():
+    cube, ball = quad_cube(), trimesh.creation.icosphere(4)
+    tip = np.argmax(ball.vertices @ (0.3, 0.2, 1))
+    ball.vertices *= 1 + 0.1 * np.exp(-np.sum((ball.vertices - ball.vertices[tip]) ** 2, axis=1) / 0.1**2)[:, None]
+    mesh = finished(unit(cube.vertices), cube.faces, False, False, ball)
+    assert_solid(mesh)
+    assert np.linalg.norm(mesh.vertices - ball.vertices[tip], axis=1).min() < 0.002
 
 
 def test_a_half_whose_seam_was_capped_is_welded_to_its_mirror_image():

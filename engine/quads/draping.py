@@ -24,6 +24,8 @@ REACH = 1.0
 FACING = 0.5
 #: The share of the way to the middle of its neighbours that any other vertex goes in each round.
 RELAXING = 0.4
+#: That would wear down a tip: a vertex that so many sweeps of blur move by this length, and no neighbour further.
+TIP_SWEEPS, TIP = 4, 0.3
 
 
 def _creases(mesh: Mesh, normals: Array, length: float) -> tuple[Array, Array]:
@@ -44,6 +46,15 @@ def _creases(mesh: Mesh, normals: Array, length: float) -> tuple[Array, Array]:
     return points, mesh.vertices[(count > 1) & (np.linalg.norm(ways, axis=1) > 1)]
 
 
+def _tips(mesh: Mesh, length: float) -> Array:
+    wiring, blurred = Wiring(mesh), mesh.vertices
+    for _ in range(TIP_SWEEPS):
+        blurred = wiring.mean(blurred)
+    heights = dot(mesh.vertices - blurred, vertex_normals(mesh))
+    heights[np.where(np.less(*heights[wiring.edges.T]), *wiring.edges.T)] = 0
+    return mesh.vertices[heights > TIP * length]
+
+
 def _taken_diagonals(faces: Array, wiring: Wiring) -> Array:
     """(2, m) which diagonals are also an edge or another face's diagonal. Split there, a mesh would not be manifold."""
     keys = np.sort(np.vstack([faces[:, ::2], faces[:, 1::2], wiring.edges])) @ (wiring.count, 1)
@@ -57,7 +68,7 @@ def drape(quads: Mesh, original: Mesh) -> Mesh:
     length = float(np.linalg.norm(np.subtract(*vertices[wiring.edges.T]), axis=1).mean())
     normals = unit(face_areas(original))
     creases, corners = _creases(original, normals, length)
-    along_creases = KDTree(creases)
+    along_creases, corners = KDTree(creases), np.vstack([_tips(original, length), corners])
     samples = (np.full((3, 3), 1 / 6) + np.eye(3) / 2) @ original.vertices[original.faces]
     samples, normals = samples.reshape(-1, 3), normals.repeat(3, axis=0)
     surface = KDTree(np.hstack([samples / length, FACING * normals]), balanced_tree=False)
